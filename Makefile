@@ -1,0 +1,64 @@
+# PROFILE is cargo's: release or dev. CONTEXT makes `make demo` use that kube context instead of the lab.
+PROFILE ?= release
+BIN = $(abspath $(or $(CARGO_TARGET_DIR),target))/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+TOOLS = $(abspath target/tools)
+SCRIPTS = .ci/run krew/package krew/kubectl_complete-solr tests/lab/lab tests/scripts/* core/src/render/scripts/*.sh
+# Whole-workspace commands all resolve the same features, so nothing is built twice.
+E2E = SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" cargo test --locked --workspace --test
+export BIN
+
+.PHONY: demo build cluster down test test-all lint unit e2e e2e-long chaos simulate bench generate dist tools
+
+demo: build
+	tests/scripts/demo $(CONTEXT)
+
+build:
+	@command -v cargo >/dev/null || { echo "make: it needs Rust 1.95 or later, with cargo on PATH" >&2; exit 1; }
+	cargo build --locked --workspace --profile $(PROFILE)
+
+cluster: build
+	tests/scripts/cluster
+
+down:
+	tests/lab/lab down
+
+test test-all: PROFILE = dev
+test: lint unit e2e
+test-all: test e2e-long
+
+tools:
+	tests/scripts/tools $(TOOLS)
+
+lint: tools
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	$(TOOLS)/bin/cargo-deny --log-level error check licenses sources
+	$(TOOLS)/bin/shellcheck $(SCRIPTS)
+	$(TOOLS)/bin/actionlint
+	$(TOOLS)/bin/ruff check tests && $(TOOLS)/bin/ruff format --check tests
+	$(TOOLS)/bin/mypy --strict tests/lab/images.py
+
+unit:
+	cargo test --locked --workspace
+
+e2e: cluster tools
+	$(E2E) e2e -- --ignored --test-threads 1 --skip long:: $(ONLY)
+
+e2e-long: cluster tools
+	$(E2E) e2e -- --ignored --test-threads 1 long::$(ONLY)
+
+chaos: cluster tools
+	$(E2E) chaos -- --ignored --test-threads 1 --nocapture $(ONLY)
+
+simulate:
+	HISTORIES=1000000 cargo test --locked --workspace --release --test simulation -- --nocapture every_history
+
+bench: cluster tools
+	SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" cargo run --locked --release --bin bench -- $(ONLY)
+
+generate:
+	GENERATE=1 cargo test --workspace --test definition
+
+dist: build
+	krew/package archive $(BIN)/kubectl-solr
+	krew/package manifest

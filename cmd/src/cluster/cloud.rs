@@ -1,0 +1,156 @@
+//! Reads one cloud into a snapshot, and writes to its SolrCloud.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use futures::{StreamExt, TryFutureExt};
+use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::core::v1::Node;
+use kube::api::{DynamicObject, ListParams, Patch, PatchParams};
+use kube::{Api, Resource, ResourceExt};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use solrcloud_core::names::{self, Names};
+use solrcloud_core::observe::{ObserveError, Secrets, endpoints, node_facts};
+use solrcloud_core::snapshot::{NodeFacts, Objects, Snapshot};
+use solrcloud_core::solr::{self, Depth, SolrClient, SolrView};
+use solrcloud_crd::SolrCloud;
+
+use super::forward::PortForward;
+use super::{Session, explain, nearest};
+use crate::picture::Picture;
+
+const CONCURRENT_CALLS: usize = 16;
+
+#[derive(Clone)]
+pub struct Cloud {
+    pub session: Session,
+    pub names: Names,
+}
+
+impl Cloud {
+    pub fn api<K: Resource<Scope = NamespaceResourceScope, DynamicType = ()>>(&self) -> Api<K> {
+        Api::namespaced(self.session.client.clone(), &self.names.namespace)
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}={}", names::CLOUD_LABEL, self.names.cloud)
+    }
+
+    /// The SolrCloud as it is stored, with no default filled in.
+    pub async fn stored(&self) -> Result<DynamicObject> {
+        let Names { cloud, namespace } = &self.names;
+        match self.session.attempt(self.session.cloud_api(Some(namespace)).get(cloud)).await {
+            Err(kube::Error::Api(status)) if status.code == 404 => {
+                let others = self.session.clouds(false, None).await?;
+                bail!(
+                    "namespace {namespace} has no SolrCloud {cloud}{}",
+                    nearest(cloud, others.iter().map(ResourceExt::name_any))
+                )
+            }
+            found => found.map_err(|error| explain(&error)),
+        }
+    }
+
+    pub fn parse(stored: &DynamicObject) -> Result<SolrCloud> {
+        solrcloud_core::input::cloud_from(&json!(stored))
+            .map_err(|error| anyhow!("the SolrCloud {} cannot be read: {error}", stored.name_any()))
+    }
+
+    async fn list<K>(&self) -> Result<Vec<K>>
+    where
+        K: Resource<Scope = NamespaceResourceScope, DynamicType = ()> + Clone + DeserializeOwned + std::fmt::Debug,
+    {
+        Ok(self.session.call(self.api::<K>().list(&ListParams::default().labels(&self.label()))).await?.items)
+    }
+
+    /// What Kubernetes knows. `whole` adds the claims and Services, which only plans and reports look at.
+    pub async fn kubernetes(&self, whole: bool) -> Result<Snapshot> {
+        let rest =
+            async { if whole { futures::try_join!(self.list(), self.list()) } else { Ok((Vec::new(), Vec::new())) } };
+        let (stored, stateful_sets, pods, revisions, rest) =
+            futures::join!(self.stored(), self.list(), self.list(), self.list(), rest);
+        let (cloud, (claims, services)) = (Self::parse(&stored?)?, rest?);
+        let objects = Objects {
+            stateful_sets: stateful_sets?,
+            pods: pods?,
+            revisions: revisions?,
+            claims,
+            services,
+            ..Objects::default()
+        };
+        Ok(Snapshot::new(cloud, objects, jiff::Timestamp::now()))
+    }
+
+    pub async fn snapshot(&self, depth: Depth) -> Result<Snapshot> {
+        let mut snapshot = self.kubernetes(depth == Depth::Thorough).await?;
+        let nodes = async { if depth == Depth::Glance { BTreeMap::new() } else { self.nodes(&snapshot).await } };
+        (snapshot.solr, snapshot.objects.nodes) = futures::join!(self.read_solr(&snapshot, depth), nodes);
+        Ok(snapshot)
+    }
+
+    pub async fn picture(&self, depth: Depth) -> Result<Picture> {
+        self.snapshot(depth).map_ok(Picture::of).await
+    }
+
+    /// Zones only sharpen a preview, so a user who may not read Nodes does without.
+    async fn nodes(&self, snapshot: &Snapshot) -> BTreeMap<String, NodeFacts> {
+        let names: BTreeSet<String> =
+            snapshot.solr_pods().values().filter_map(|pod| pod.spec.as_ref()?.node_name.clone()).collect();
+        let api = &Api::<Node>::all(self.session.client.clone());
+        let read = |name: String| async move {
+            self.session.attempt(api.get(&name)).await.ok().map(|node| (name, node_facts(&node)))
+        };
+        let found: Vec<_> = futures::stream::iter(names).map(read).buffer_unordered(CONCURRENT_CALLS).collect().await;
+        found.into_iter().flatten().collect()
+    }
+
+    pub async fn solr(&self, snapshot: &Snapshot) -> Result<SolrClient> {
+        let mut secrets = Secrets::new(&self.session.client, snapshot);
+        let access =
+            self.session.call(async { Ok(secrets.access(snapshot, self.session.skips_solr_verify).await) }).await?;
+        Ok(SolrClient {
+            dial: Arc::new(PortForward(self.session.client.clone())),
+            access: access.map_err(explain_reference)?,
+        })
+    }
+
+    pub async fn read_solr(&self, snapshot: &Snapshot, depth: Depth) -> SolrView {
+        match self.solr(snapshot).await {
+            Ok(solr) => solr::read(&solr, &endpoints(snapshot), depth).await,
+            Err(error) => SolrView::unreadable(error.to_string()),
+        }
+    }
+
+    /// Reads the Secrets and the ConfigMap that the pod template depends on.
+    pub async fn read_references(&self, snapshot: &mut Snapshot) -> Result<()> {
+        let mut secrets = Secrets::new(&self.session.client, snapshot);
+        self.session
+            .call(async { Ok(secrets.references(&self.session.client, snapshot).await) })
+            .await?
+            .map_err(explain_reference)
+    }
+
+    /// The sizes of these pods' cores, as far as Solr tells them.
+    pub async fn core_sizes(&self, snapshot: &Snapshot, pods: &BTreeSet<String>) -> BTreeMap<String, u64> {
+        let Ok(solr) = &self.solr(snapshot).await else { return BTreeMap::new() };
+        let asked: Vec<_> = endpoints(snapshot).into_iter().filter(|endpoint| pods.contains(&endpoint.pod)).collect();
+        let ask = |pod| async move { solr.core_sizes(&pod).await.unwrap_or_default() };
+        let sizes: Vec<_> = futures::stream::iter(asked).map(ask).buffer_unordered(CONCURRENT_CALLS).collect().await;
+        sizes.into_iter().flatten().collect()
+    }
+
+    pub async fn patch(&self, patch: &Patch<Value>) -> kube::Result<()> {
+        let params = PatchParams { field_manager: Some("kubectl-solr".into()), ..Default::default() };
+        let api = self.session.cloud_api(Some(&self.names.namespace));
+        self.session.attempt(api.patch(&self.names.cloud, &params, patch)).await.map(drop)
+    }
+}
+
+fn explain_reference(error: ObserveError) -> anyhow::Error {
+    match error {
+        ObserveError::Api(error) => explain(&error),
+        ObserveError::Reference(problem) => anyhow!(problem),
+    }
+}

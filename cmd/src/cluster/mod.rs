@@ -1,0 +1,11 @@
+//! The plugin's way into Kubernetes and Solr.
+
+mod cloud;
+mod connection;
+mod forward;
+mod session;
+
+pub use self::cloud::Cloud;
+pub use self::connection::Connection;
+pub use self::forward::open_port;
+pub use self::session::{Controller, NO_CONTROLLER, Session, explain, nearest, without_kind};

@@ -1,0 +1,96 @@
+//! `rollout status`.
+
+use anyhow::Result;
+use serde_json::json;
+use solrcloud_core::solr::Depth;
+
+use super::progress::{POLL, Progress};
+use crate::Unfinished;
+use crate::cli::{Target, Timeout};
+use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER};
+use crate::output::Output;
+use crate::picture::Picture;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits with 0 when the cloud is Ready, 3 when it is Stalled, and 4 when it is not done in time.
+
+Examples:\n  kubectl solr rollout status books --timeout 8m\n  kubectl solr rollout status books --watch=false")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Give up after this long, such as 8m [default: never]
+    #[arg(long, value_name = "LENGTH", default_value = "0", hide_default_value = true)]
+    timeout: Timeout,
+    /// Follow until it is done; false reports once
+    #[arg(short, long, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true",
+        value_name = "BOOL", action = clap::ArgAction::Set)]
+    watch: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(args: Args, connection: &Connection) -> Result<()> {
+    let cloud = super::open(&args.target, connection).await?;
+    let wait = async |progress: &mut Progress| loop {
+        if let Some((picture, message)) = progress.bear(read(&cloud).await)? {
+            if !args.watch || is_ready(&picture) || picture.state().0 == "Stalled" {
+                return Ok((picture, message));
+            }
+            progress.show(&message, picture.progress(), picture.progress().and_then(|_| estimate(&picture)))?;
+        }
+        tokio::time::sleep(POLL).await;
+    };
+    let (picture, message) = Progress::new(args.output.is_data() || !args.watch).within(args.timeout, wait).await?;
+
+    let (name, is_ready) = (&cloud.names.cloud, is_ready(&picture));
+    let data = json!({ "name": name, "ready": is_ready, "state": picture.state().0, "message": message, "conditions": picture.conditions });
+    let text = || match picture.holding("Ready").filter(|_| is_ready) {
+        Some(ready) => [format!("{name} is Ready: {}", ready.message)]
+            .into_iter()
+            .chain(picture.holding("Degraded").map(|it| format!("Warning: {}", it.message)))
+            .collect(),
+        None => vec![message.clone()],
+    };
+    match picture.holding("Stalled").filter(|_| picture.is_seen) {
+        Some(stalled) => {
+            args.output.show(&data, Vec::new, [])?;
+            Err(Unfinished::Stalled(format!("{name} is stalled ({}): {}", stalled.reason, stalled.message)).into())
+        }
+        None => {
+            args.output.show(&data, text, [format!("solrcloud.solr.apache.org/{name}")])?;
+            if is_ready { Ok(()) } else { Err(Unfinished::NotYet(format!("{name} is not Ready yet")).into()) }
+        }
+    }
+}
+
+/// Status can trail the pods by a moment, or for good with no controller, so the pods must agree with it.
+fn is_ready(picture: &Picture) -> bool {
+    let verdicts = &picture.assessment.verdicts;
+    let pods_agree =
+        verdicts.len() == picture.snapshot.spec().pod_count() && verdicts.values().all(|verdict| verdict.is_current);
+    picture.is_seen
+        && picture.holding("Ready").is_some()
+        && pods_agree
+        && picture.fleet().pods.iter().all(|pod| pod.ready)
+}
+
+/// From the controller's plan, since Solr is not read here.
+fn estimate(picture: &Picture) -> Option<jiff::SignedDuration> {
+    picture.estimate(picture.snapshot.status().rollout.as_ref()?.waves.len(), picture.snapshot.now)
+}
+
+/// Our controller's status says it all. Only beside the Apache operator must Solr be asked.
+async fn read(cloud: &Cloud) -> Result<(Picture, String)> {
+    let (snapshot, controller) = futures::join!(cloud.kubernetes(false), cloud.session.controller());
+    let mut snapshot = snapshot?;
+    if snapshot.is_run_by_apache() {
+        snapshot.solr = cloud.read_solr(&snapshot, Depth::Watchful).await;
+    }
+    let picture = Picture::of(snapshot);
+    let message = match picture.state() {
+        _ if controller == Controller::Absent && !picture.snapshot.is_run_by_apache() => NO_CONTROLLER.into(),
+        ("Ready" | "Degraded", _) if picture.holding("Ready").is_some() => "waiting for the pods".into(),
+        (_, message) => message.into(),
+    };
+    Ok((picture, message))
+}

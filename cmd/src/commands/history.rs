@@ -1,0 +1,111 @@
+//! `rollout history` and `undo`.
+
+use anyhow::{Context, Result, anyhow};
+use kube::api::Patch;
+use serde_json::json;
+use solrcloud_core::history::{differences, recorded_part, restored, revisions, spec_of};
+use solrcloud_core::solr::Depth;
+use solrcloud_core::text::some_of;
+use solrcloud_core::{input, preview};
+
+use crate::cli::{Approval, Target};
+use crate::cluster::Connection;
+use crate::output::{Output, local, paragraphs, table};
+use crate::plan_text::PlanView;
+use crate::propose::{Proposal, Write, needs_our_controller};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kubectl solr rollout history books")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn list(args: Args, connection: &Connection) -> Result<()> {
+    let snapshot = super::open(&args.target, connection).await?.kubernetes(false).await?;
+    needs_our_controller(&snapshot, "the history")?;
+    let all = revisions(&snapshot);
+    let entries: Vec<_> = (0..all.len())
+        .map(|index| {
+            let changes = index.checked_sub(1).map(|before| differences(spec_of(all[before]), spec_of(all[index])));
+            (
+                all[index].revision,
+                all[index].metadata.creation_timestamp.as_ref().map(|time| time.0),
+                changes.unwrap_or_default(),
+            )
+        })
+        .collect();
+    let data: Vec<_> = entries
+        .iter()
+        .map(|(revision, time, changes)| json!({ "revision": revision, "created": time, "changes": changes }))
+        .collect();
+    let rows = entries.iter().map(|(revision, time, changes)| {
+        [revision.to_string(), time.map(local).unwrap_or_default(), changes.join(", ")]
+    });
+    let names = all
+        .iter()
+        .map(|revision| format!("controllerrevision.apps/{}", revision.metadata.name.as_deref().unwrap_or_default()));
+    args.output.show(&json!({ "revisions": data }), || table(&["REVISION", "CREATED", "CHANGES"], rows), names)
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "The number of pods, updateStrategy, scaling and availability stay as they are.
+
+Examples:\n  kubectl solr rollout undo books\n  kubectl solr rollout undo books --to-revision 3 --dry-run")]
+pub struct UndoArgs {
+    #[command(flatten)]
+    target: Target,
+    /// The revision, from `rollout history` [default: the one before]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    to_revision: i64,
+    #[command(flatten)]
+    approval: Approval,
+}
+
+pub async fn undo(args: UndoArgs, connection: &Connection) -> Result<()> {
+    let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
+    let (now, stored) = (&picture.snapshot, cloud.stored().await?);
+    needs_our_controller(now, "undo")?;
+    let (all, current) = (revisions(now), &stored.data["spec"]);
+    let revision = match args.to_revision {
+        0 => all
+            .iter()
+            .rfind(|old| *spec_of(old) != recorded_part(current))
+            .context("there is no earlier spec to go back to")?,
+        number => all.iter().find(|old| old.revision == number).with_context(|| {
+            format!(
+                "there is no revision {number}; the newest are {}",
+                some_of(all.iter().rev().map(|old| old.revision.to_string()))
+            )
+        })?,
+    };
+    let (spec, number) = (restored(current, revision), revision.revision);
+    if spec == *current {
+        return crate::output::lines([format!("The spec is that of revision {number} already.")]);
+    }
+
+    let manifest = input::cloud_from(&json!({ "metadata": {}, "spec": spec }))
+        .map_err(|why| anyhow!("revision {number} cannot be read: {why}"))?;
+    let mut then = preview::with_manifest(now, manifest);
+    cloud.read_references(&mut then).await?;
+    let (assessment, notes) =
+        preview::assess(now, &then).map_err(|why| anyhow!("the controller would refuse revision {number}: {why}"))?;
+    let changes = format!("Back to revision {number}: {}", differences(current, &spec).join(", "));
+    let patch = json!([
+        { "op": "test", "path": "/metadata/generation", "value": stored.metadata.generation },
+        { "op": "replace", "path": "/spec", "value": spec },
+    ]);
+    let proposal = Proposal {
+        preview: paragraphs([
+            vec![changes],
+            PlanView::new(&picture, &assessment, &assessment.fleet).lines(false),
+            notes,
+        ]),
+        question: Some(format!("Restore revision {number} of {}?", cloud.names.cloud)),
+        write: Write::Patch(Patch::Json(serde_json::from_value(patch)?)),
+        done: format!("Revision {number} is restored. If a manifest in Git holds this spec, revert it there too."),
+    };
+    super::carry_out(&cloud, &picture, &proposal, args.approval).await.map(drop)
+}

@@ -1,0 +1,130 @@
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use k8s_openapi::api::apps::v1::{Deployment, StatefulSet};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
+use kube::{Api, ResourceExt};
+use serde_json::Value;
+use solrcloud_core::names::{self, apache};
+use solrcloud_core::observe::is_object_name;
+use solrcloud_crd::{OWNER_ANNOTATION, OWNER_NAME};
+
+use crate::cluster::{Connection, Session};
+use crate::output;
+
+const CRD: &str = "solrclouds.solr.apache.org";
+const DEFAULT_NAMESPACE: &str = "solr-system";
+/// The release workflow builds in the name under which it publishes the image.
+const DEFAULT_IMAGE: &str = match option_env!("CONTROLLER_IMAGE") {
+    Some(image) => image,
+    None => concat!("solrcloud-controller:", env!("CARGO_PKG_VERSION")),
+};
+const STEPS: &str = "To take over the Apache operator's clouds, with no pod restarted:
+  1. Wait until `kubectl solr status` shows no running operation in any cloud.
+  2. Scale that operator's Deployment to 0. Keep its CRD, and keep the ZooKeeper operator running.
+  3. Run `kubectl solr install --adopt`.";
+
+#[derive(clap::Args)]
+#[command(after_help = "It installs into the namespace solr-system, unless -n names another.
+
+Examples:\n  kubectl solr install --image IMAGE\n  kubectl solr install --image IMAGE --dry-run > solr.yaml")]
+pub struct Args {
+    /// The controller's image
+    #[arg(long, default_value = DEFAULT_IMAGE)]
+    image: String,
+    /// Replace the Apache operator's CRD and take over its clouds, once that operator has stopped
+    #[arg(long)]
+    adopt: bool,
+    /// Print the YAML, which needs no cluster
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
+        hide_default_value = true, value_name = "BOOL", value_parser = crate::cli::dry_run, action = clap::ArgAction::Set)]
+    dry_run: bool,
+}
+
+pub async fn run(args: Args, connection: &Connection) -> Result<()> {
+    let objects = manifests(connection.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE), args.image.trim())?;
+    if args.dry_run {
+        return output::raw(&objects.iter().map(serde_saphyr::to_string).collect::<Result<Vec<_>, _>>()?.join("---\n"));
+    }
+    let session = Session::open(connection).await?;
+    let crds = Api::<CustomResourceDefinition>::all(session.client.clone());
+    let existing = session.call(crds.get_opt(CRD)).await?;
+    if existing.is_some_and(|crd| crd.annotations().get(OWNER_ANNOTATION).is_none_or(|owner| owner != OWNER_NAME)) {
+        let obstacles = obstacles(&session).await?;
+        let found = if obstacles.is_empty() {
+            "Steps 1 and 2 are done.".into()
+        } else {
+            format!("Not yet:\n  {}", obstacles.join("\n  "))
+        };
+        ensure!(
+            args.adopt && obstacles.is_empty(),
+            "this cluster has a SolrCloud CRD that is not ours, and nothing was changed.\n\n{STEPS}\n\n{found}"
+        );
+    }
+    for object in objects {
+        apply(&session, serde_json::from_value(object)?).await?;
+    }
+    for _ in 0..100 {
+        if session.clouds(false, None).await.is_ok() {
+            return output::lines(["Installed. `kubectl solr version` shows the controller once it is running."]);
+        }
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+    bail!("everything is applied, but the API server does not serve SolrClouds yet; see `kubectl describe crd {CRD}`")
+}
+
+fn manifests(namespace: &str, image: &str) -> Result<Vec<Value>> {
+    ensure!(is_object_name(namespace), "{namespace:?} is no namespace's name");
+    ensure!(!image.is_empty() && !image.contains(char::is_whitespace), "{image:?} is no image's name");
+    let base = concat!(
+        include_str!("../../../controller/deploy/base/namespace.yaml"),
+        "---\n",
+        include_str!("../../../controller/deploy/base/controller.yaml")
+    );
+    let mut objects: Vec<Value> =
+        serde_saphyr::from_multiple(&base.replace(DEFAULT_NAMESPACE, &Value::from(namespace).to_string()))?;
+    for slot in objects.iter_mut().filter_map(|object| object.pointer_mut("/spec/template/spec/containers/0/image")) {
+        *slot = image.into();
+    }
+    objects.insert(0, solrcloud_crd::definition());
+    Ok(objects)
+}
+
+async fn apply(session: &Session, object: DynamicObject) -> Result<()> {
+    let kind = GroupVersionKind::try_from(object.types.as_ref().context("a built-in manifest has no kind")?)?;
+    let (client, resource, name) = (session.client.clone(), ApiResource::from_gvk(&kind), object.name_any());
+    let api: Api<DynamicObject> = match object.namespace() {
+        Some(namespace) => Api::namespaced_with(client, &namespace, &resource),
+        None => Api::all_with(client, &resource),
+    };
+    session.call(api.patch(&name, &PatchParams::apply("kubectl-solr").force(), &Patch::Apply(&object))).await?;
+    output::lines([format!("{}/{name} applied", kind.kind.to_lowercase())])
+}
+
+/// What must end before the Apache operator's clouds can be taken over.
+async fn obstacles(session: &Session) -> Result<Vec<String>> {
+    let (deployments, sets) =
+        (Api::<Deployment>::all(session.client.clone()), Api::<StatefulSet>::all(session.client.clone()));
+    let labelled = |selector: &str| ListParams::default().labels(selector);
+    let leases = session.call(session.leases(apache::LEASE)).await?;
+    let operators = session.call(deployments.list(&labelled("control-plane=solr-operator"))).await?.items;
+    let sets = session.call(sets.list(&labelled(&format!("{}={}", names::TECHNOLOGY_LABEL, names::SOLR)))).await?.items;
+
+    // It can run without leader election, and then holds no Lease.
+    let is_running =
+        |operator: &&Deployment| operator.status.as_ref().and_then(|status| status.replicas).unwrap_or(0) > 0;
+    let running = leases
+        .iter()
+        .map(ResourceExt::namespace)
+        .chain(operators.iter().filter(is_running).map(ResourceExt::namespace));
+    let running: std::collections::BTreeSet<String> = running.flatten().collect();
+    let busy = sets.iter().filter_map(|set| {
+        Some(format!("{}/{}: {}", set.namespace()?, set.name_any(), solrcloud_core::apache::operation(set)?))
+    });
+    Ok(running
+        .iter()
+        .map(|namespace| format!("the Apache operator is running in namespace {namespace}"))
+        .chain(busy)
+        .collect())
+}

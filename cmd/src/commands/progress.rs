@@ -1,0 +1,76 @@
+//! Progress while a command waits: a bar on a terminal, and a line for each change otherwise.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use solrcloud_core::text::harmless;
+
+use crate::cli::Timeout;
+use crate::{Unfinished, output};
+
+pub const POLL: Duration = Duration::from_millis(700);
+/// Long enough for an API server to restart.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    is_quiet: bool,
+    last: String,
+    failing_since: Option<Instant>,
+}
+
+impl Progress {
+    pub fn new(is_quiet: bool) -> Self {
+        let bar = (std::io::stdout().is_terminal() && !is_quiet).then(|| {
+            let style = ProgressStyle::with_template("{spinner} [{bar:20}] {prefix}{wide_msg}");
+            let bar = ProgressBar::with_draw_target(Some(1), ProgressDrawTarget::stdout());
+            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
+            bar.enable_steady_tick(Duration::from_millis(150));
+            bar
+        });
+        Self { bar, is_quiet, last: String::new(), failing_since: None }
+    }
+
+    pub fn show(
+        &mut self,
+        message: &str,
+        steps: Option<(usize, usize)>,
+        estimate: Option<jiff::SignedDuration>,
+    ) -> Result<()> {
+        if let Some(bar) = &self.bar {
+            if let Some((done, all)) = steps {
+                bar.set_length(all as u64);
+                bar.set_position(done as u64);
+            }
+            bar.set_prefix(estimate.map(|time| format!("{} left  ", output::length(time))).unwrap_or_default());
+            bar.set_message(harmless(message));
+        } else if self.last != message && !self.is_quiet {
+            output::lines([message])?;
+        }
+        self.last = message.into();
+        Ok(())
+    }
+
+    /// Lets a reading fail for a while, once an earlier one has worked.
+    pub fn bear<T>(&mut self, reading: Result<T>) -> Result<Option<T>> {
+        match reading {
+            Ok(read) => {
+                self.failing_since = None;
+                Ok(Some(read))
+            }
+            Err(error) if self.last.is_empty() || error.to_string().contains("has no SolrCloud") => Err(error),
+            Err(error) if self.failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE => Err(error),
+            Err(error) => self.show(&format!("trying again: {error}"), None, None).map(|()| None),
+        }
+    }
+
+    /// Runs a wait under a time limit, and takes the bar down.
+    pub async fn within<T>(mut self, timeout: Timeout, wait: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let limit = timeout.0.unwrap_or(Duration::MAX);
+        let result = tokio::time::timeout(limit, wait(&mut self)).await;
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        result.map_err(|_| Unfinished::NotYet(format!("timed out after {limit:?}: {}", self.last)))?
+    }
+}

@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use solrcloud_core::solr::Depth;
+
+use crate::cli::Target;
+use crate::cluster::Connection;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "No Secret is in it. Environment values, JVM flags, commands and foreign annotations are masked; names are not.
+
+Examples:\n  kubectl solr report books > books.json\n  kubectl solr watch --report books.json"
+)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Write to this file [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, connection: &Connection) -> Result<()> {
+    let snapshot = super::open(&args.target, connection).await?.snapshot(Depth::Thorough).await?;
+    let report = serde_json::to_string_pretty(&solrcloud_core::report::write(&snapshot))? + "\n";
+    match &args.file {
+        Some(path) => std::fs::write(path, report).with_context(|| format!("cannot write {}", path.display())),
+        None => output::raw(&report),
+    }
+}

@@ -1,0 +1,52 @@
+use anyhow::{Context, Result, anyhow};
+use solrcloud_core::observe::{basic_auth_secret, endpoints};
+use solrcloud_core::solr::Endpoint;
+use tokio::net::{TcpListener, TcpStream};
+
+use crate::cli::Target;
+use crate::cluster::{Cloud, Connection, open_port};
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kubectl solr ui books --port 0")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// The port on 127.0.0.1; 0 picks a free one
+    #[arg(short, long, default_value_t = 8983)]
+    port: u16,
+}
+
+pub async fn run(args: Args, connection: &Connection) -> Result<()> {
+    let cloud = super::open(&args.target, connection).await?;
+    let snapshot = cloud.kubernetes(false).await?;
+    let scheme = if pod(&snapshot)?.is_tls { "https" } else { "http" };
+    let listener = TcpListener::bind(("127.0.0.1", args.port))
+        .await
+        .with_context(|| format!("cannot listen on port {}; choose another with --port", args.port))?;
+    let login =
+        basic_auth_secret(&snapshot).map(|secret| format!("Solr asks for a password; the Secret {secret} has one."));
+    let address =
+        format!("Solr's admin page is at {scheme}://{}/solr/ until you press Ctrl-C.", listener.local_addr()?);
+    output::lines([address].into_iter().chain(login))?;
+    loop {
+        let (browser, cloud) = (listener.accept().await?.0, cloud.clone());
+        tokio::spawn(async move {
+            forward(browser, &cloud).await.inspect_err(|error| output::note(&format!("warning: {error}")))
+        });
+    }
+}
+
+fn pod(snapshot: &solrcloud_core::snapshot::Snapshot) -> Result<Endpoint> {
+    endpoints(snapshot).into_iter().next().context("Solr is not running in any pod")
+}
+
+/// Each connection picks its pod anew, so the page outlives a rollout.
+async fn forward(mut browser: TcpStream, cloud: &Cloud) -> Result<()> {
+    let mut solr = open_port(&cloud.session.client, &pod(&cloud.kubernetes(false).await?)?)
+        .await
+        .map_err(|error| anyhow!(error))?;
+    // Either side may hang up at any time.
+    drop(tokio::io::copy_bidirectional(&mut browser, &mut solr).await);
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! Restarts, now, at a time or on a schedule.
+
+use anyhow::{Result, anyhow, bail, ensure};
+use jiff::{Timestamp, Zoned, civil};
+use kube::api::Patch;
+use serde_json::json;
+use solrcloud_core::fleet::Fleet;
+use solrcloud_core::names;
+use solrcloud_core::plan::Rule;
+use solrcloud_core::request::Ask;
+use solrcloud_core::schedule::{self, Schedule};
+use solrcloud_core::text::{count, some_of, utc};
+use solrcloud_crd::{UpdateMethod, given};
+
+use super::{Proposal, Withdrawal, Write, find_pod, needs_our_controller};
+use crate::output::{local, table};
+use crate::picture::Picture;
+use crate::plan_text::PlanView;
+
+/// Marks these pods, or all, as to be restarted.
+pub fn mark(fleet: &mut Fleet, pods: &[usize]) {
+    for (_, member) in fleet.pods.iter_mut().enumerate().filter(|(index, _)| pods.is_empty() || pods.contains(index)) {
+        (member.restart, member.deferred) = (Some("restart requested".into()), None);
+    }
+}
+
+pub fn restart(picture: &Picture, pods: &[String], at: Option<Timestamp>, waive: Option<Rule>) -> Result<Proposal> {
+    let (snapshot, names) = (&picture.snapshot, picture.snapshot.names());
+    let mut chosen = pods.iter().map(|pod| find_pod(picture, pod)).collect::<Result<Vec<_>>>()?;
+    chosen.sort_unstable();
+    chosen.dedup();
+    ensure!(!snapshot.solr_pods().is_empty(), "{} has no pod to restart", names.cloud);
+    ensure!(
+        snapshot.spec().update_strategy.method != UpdateMethod::Manual,
+        "updateStrategy.method is Manual, so only you restart pods: delete them in the order of `{}`",
+        names.command("rollout plan")
+    );
+    let mut fleet = picture.fleet().clone();
+    mark(&mut fleet, &chosen);
+    fleet.policy.waived = waive.or(fleet.policy.waived);
+    let preview = PlanView::new(picture, &picture.assessment, &fleet).lines(false);
+
+    let pods: Vec<String> = chosen.iter().map(|index| names.part(index)).collect();
+    let subject = if pods.is_empty() {
+        format!("all {} of {}", count(fleet.pods.len(), "pod"), names.cloud)
+    } else {
+        some_of(&pods)
+    };
+    let when = at.map(|at| format!(" at {}", local(at))).unwrap_or_default();
+    let write = if snapshot.is_run_by_apache() && pods.is_empty() && at.is_none() && waive.is_none() {
+        let options = json!({ "podOptions": { "annotations": { names::RESTARTED_AT: Timestamp::now() } } });
+        Write::Patch(Patch::Merge(json!({ "spec": { "customSolrKubeOptions": options } })))
+    } else {
+        needs_our_controller(snapshot, "restarting only some pods, later or with a waiver")?;
+        Write::ask(Ask::Restart { pods, at, waive: waive.map(|rule| rule.to_string()) })
+    };
+    let next = if at.is_some() {
+        format!("call it off with `{} --cancel`", names.command("rollout restart"))
+    } else {
+        format!("follow it with `{}`", names.command("rollout status"))
+    };
+    Ok(Proposal {
+        preview,
+        question: Some(format!("Restart {subject}{when}?")),
+        write,
+        done: format!("Restart of {subject}{when} requested; {next}."),
+    })
+}
+
+pub fn cancel(picture: &Picture) -> Result<Proposal> {
+    needs_our_controller(&picture.snapshot, "cancelling a restart")?;
+    let requests = solrcloud_core::request::outstanding(&picture.snapshot).map_err(|error| anyhow!(error))?;
+    if picture.assessment.ledger.pending_restarts.is_empty()
+        && !requests.iter().any(|request| matches!(request.ask, Ask::Restart { .. }))
+    {
+        return Ok(Proposal::nothing(
+            "No requested restart is waiting. A change of spec is held with `rollout pause`, or taken back with `rollout undo`.",
+        ));
+    }
+    let write = Write::Requests { add: vec![Ask::CancelRestart], withdraw: Withdrawal::Restarts };
+    Ok(Proposal {
+        write,
+        ..Proposal::nothing("The requested restarts are called off. A pod that is already down comes back as usual.")
+    })
+}
+
+/// A time as people type it: with an offset, as a local date and time, as the next local HH:MM, or as a wait.
+pub fn moment(text: &str, now: &Zoned) -> Result<Timestamp> {
+    let text = text.trim();
+    let time = if let Ok(exact) = text.parse::<Timestamp>() {
+        exact
+    } else if let Ok(wall) = text.parse::<civil::DateTime>() {
+        let twice = |_| anyhow!("the clocks change at {text}; give it with an offset, as in 2027-03-28T02:30+01:00");
+        now.time_zone().to_ambiguous_zoned(wall).unambiguous().map_err(twice)?.timestamp()
+    } else if let Ok(clock) = civil::Time::strptime("%H:%M", text).or_else(|_| civil::Time::strptime("%H:%M:%S", text))
+    {
+        let today = now.with().time(clock).build()?;
+        if today > *now { today } else { now.tomorrow()?.with().time(clock).build()? }.timestamp()
+    } else if let Ok(wait) = schedule::duration(text) {
+        schedule::whole_seconds(now.timestamp().checked_add(wait)?).0
+    } else {
+        bail!("{text:?} is no time such as 02:30, \"2027-03-01 02:30\" or 2027-03-01T02:30:00Z");
+    };
+    ensure!(time > now.timestamp(), "{} is in the past", local(time));
+    Ok(time)
+}
+
+/// The next five slots. An unchanged `@every` keeps the anchor that the controller has stored.
+pub fn next_slots(picture: &Picture, text: &str) -> Result<Vec<Timestamp>> {
+    let schedule: Schedule = text.parse().map_err(|why: String| anyhow!(why))?;
+    let stored = picture.assessment.ledger.restart_schedule.as_ref().filter(|stored| stored.schedule == text);
+    let first = stored.and_then(|stored| Some(stored.next.as_ref()?.0)).or(schedule.after(picture.snapshot.now));
+    Ok(std::iter::successors(first, |slot| schedule.after(*slot)).take(5).collect())
+}
+
+pub fn slot_table(slots: &[Timestamp]) -> Vec<String> {
+    table(&["NEXT RESTARTS", "IN UTC"], slots.iter().map(|slot| [local(*slot), utc(*slot)]))
+}
+
+/// None clears it.
+pub fn schedule(picture: &Picture, wanted: Option<&str>) -> Result<Proposal> {
+    let snapshot = &picture.snapshot;
+    let (name, has) = (snapshot.names().cloud, given(&snapshot.spec().update_strategy.restart_schedule));
+    let wanted = wanted.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut preview = wanted
+        .as_ref()
+        .map(|text| next_slots(picture, text))
+        .transpose()?
+        .map(|slots| slot_table(&slots))
+        .unwrap_or_default();
+    let done = wanted
+        .as_ref()
+        .map_or(format!("{name} has no restart schedule."), |text| format!("{name} restarts on the schedule {text}."));
+    if has == wanted.as_deref() {
+        return Ok(Proposal { preview, ..Proposal::nothing(done) });
+    }
+    let restarts_now = snapshot.is_run_by_apache() && has.is_some() != wanted.is_some();
+    if restarts_now {
+        preview.push(
+            "Warning: under the Apache operator, adding or removing a schedule restarts the cloud at once.".into(),
+        );
+    } else if snapshot.is_run_by_apache() {
+        preview.push(
+            "Warning: the Apache operator takes up a changed schedule only after the next restart that it has stored."
+                .into(),
+        );
+    }
+    Ok(Proposal {
+        preview,
+        question: restarts_now.then(|| format!("Change the schedule, and restart {name} now?")),
+        write: Write::Patch(Patch::Merge(json!({ "spec": { "updateStrategy": { "restartSchedule": wanted } } }))),
+        done,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_read_in_the_users_zone_and_must_lie_ahead() {
+        let now: Zoned = "2027-03-27T12:00+01:00[Europe/Berlin]".parse().unwrap();
+        let read = |text| moment(text, &now).map(|time| time.to_string()).unwrap_or_else(|error| error.to_string());
+        assert_eq!(read("13:00"), "2027-03-27T12:00:00Z");
+        assert_eq!(read("9:00"), "2027-03-28T07:00:00Z");
+        assert_eq!(read("2027-04-01 02:30"), "2027-04-01T00:30:00Z");
+        assert_eq!(read("2027-04-01T02:30:00Z"), "2027-04-01T02:30:00Z");
+        assert_eq!(read("2h"), "2027-03-27T13:00:00Z");
+        for (text, says) in [("2027-03-28 02:30", "clocks change"), ("2020-01-01 00:00", "past"), ("soon", "no time")] {
+            assert!(read(text).contains(says), "{}", read(text));
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! What the screen knows. Nothing here touches the network or the terminal.
+
+use std::collections::VecDeque;
+
+use jiff::Timestamp;
+use solrcloud_core::layout::Layout;
+use solrcloud_core::names::Names;
+use solrcloud_core::plan;
+use solrcloud_core::text::{count, some_of};
+
+use super::actions::Intent;
+use super::dialog::Dialog;
+use super::style::Tone;
+use crate::picture::{CloudRow, Picture};
+use crate::propose::{Proposal, Write};
+
+const LOG_LINES: usize = 5000;
+const NOTICE_SECONDS: i64 = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Overview,
+    Plan,
+    Map,
+    Events,
+    Log,
+}
+
+impl Tab {
+    pub const ALL: [Self; 5] = [Self::Overview, Self::Plan, Self::Map, Self::Events, Self::Log];
+}
+
+pub enum Update {
+    Clouds(Vec<CloudRow>),
+    /// `stale_solr` is when Solr was last read, and why not since.
+    Picture {
+        picture: Box<Picture>,
+        stale_solr: Option<(Timestamp, String)>,
+    },
+    Events(Vec<EventRow>),
+    Alive {
+        has_controller: bool,
+    },
+    Lost(String),
+    LogBegins,
+    Log(String),
+    LogBreaks(String),
+    Proposed(u32, Result<Proposal, String>),
+    Made(Result<String, String>),
+}
+
+pub enum Effect {
+    Quit,
+    Propose(u32, Intent),
+    Make(Proposal),
+}
+
+#[derive(Clone)]
+pub struct EventRow {
+    pub time: Timestamp,
+    pub is_warning: bool,
+    pub reason: String,
+    pub message: String,
+}
+
+#[derive(Default)]
+pub struct App {
+    pub now: Timestamp,
+    pub tab: Tab,
+    pub(super) is_readonly: bool,
+    pub(super) is_report: bool,
+    pub(super) has_colour: bool,
+    /// None on the list of clouds.
+    pub(super) cloud: Option<Names>,
+    pub(super) clouds: Option<Vec<CloudRow>>,
+    pub(super) picture: Option<Box<Picture>>,
+    pub(super) events: Vec<EventRow>,
+    pub(super) log: VecDeque<String>,
+    pub(super) log_break: Option<String>,
+    pub(super) lacks_controller: bool,
+    /// The selected pod, or on the list the selected cloud.
+    pub(super) selected: usize,
+    /// The first row shown; in the log, how far back from its end.
+    pub(super) scroll: usize,
+    pub(super) filter: String,
+    pub(super) is_filtering: bool,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) proposals: u32,
+    heard_at: Timestamp,
+    lost: Option<String>,
+    stale_solr: Option<(Timestamp, String)>,
+    notice: Option<(Timestamp, String)>,
+    impact: Option<(usize, Vec<(Tone, String)>)>,
+}
+
+impl App {
+    pub fn new(is_readonly: bool, has_colour: bool) -> Self {
+        let now = Timestamp::now();
+        Self { is_readonly, has_colour, now, heard_at: now, ..Self::default() }
+    }
+
+    pub fn open(&mut self, cloud: Names) {
+        self.switch_to(Some(cloud));
+    }
+
+    pub(super) fn switch_to(&mut self, cloud: Option<Names>) {
+        *self = Self { cloud, proposals: self.proposals, ..Self::new(self.is_readonly, self.has_colour) };
+    }
+
+    pub fn open_report(&mut self, picture: Picture) {
+        self.open(picture.snapshot.names());
+        (self.picture, self.is_report) = (Some(Box::new(picture)), true);
+    }
+
+    pub fn take(&mut self, updates: Vec<Update>, now: Timestamp) {
+        self.now = now;
+        updates.into_iter().for_each(|update| self.take_one(update));
+    }
+
+    fn take_one(&mut self, update: Update) {
+        match update {
+            Update::Clouds(rows) => (self.clouds, self.lost) = (Some(rows), None),
+            Update::Picture { picture, stale_solr } => {
+                self.selected = self.selected.min(picture.pods.len().saturating_sub(1));
+                (self.picture, self.stale_solr, self.lost, self.impact) = (Some(picture), stale_solr, None, None);
+            }
+            Update::Events(rows) => self.events = rows,
+            Update::Alive { has_controller } => self.lacks_controller = !has_controller,
+            Update::Lost(why) => self.lost = Some(why),
+            Update::LogBegins => (self.log, self.log_break) = (VecDeque::new(), None),
+            Update::LogBreaks(why) => self.log_break = Some(why),
+            Update::Log(line) => {
+                // Someone who has scrolled back is reading, so the view stays put.
+                self.scroll += usize::from(self.scroll > 0 && self.matches(&line));
+                self.log.push_back(line);
+                self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+            }
+            Update::Proposed(id, result) if matches!(self.dialog, Some(Dialog::Waiting)) && id == self.proposals => {
+                self.dialog = Some(match result {
+                    Ok(proposal) if matches!(proposal.write, Write::Nothing) => Dialog::Message(proposal.done),
+                    Ok(proposal) => Dialog::Confirm { proposal, is_yes: false, scroll: 0 },
+                    Err(error) => Dialog::Message(error),
+                });
+            }
+            Update::Proposed(..) => {}
+            Update::Made(Ok(done)) => self.notice = Some((self.now, done)),
+            Update::Made(Err(error)) => self.dialog = Some(Dialog::Message(format!("That failed: {error}"))),
+        }
+        if self.lost.is_none() {
+            self.heard_at = self.now;
+        }
+    }
+
+    /// Since when the screen has not been true, and why.
+    pub(super) fn staleness(&self) -> Option<(Timestamp, String)> {
+        let solr = self.stale_solr.as_ref().map(|(since, why)| (*since, format!("Solr: {why}")));
+        self.lost.clone().map(|why| (self.heard_at, why)).or(solr)
+    }
+
+    pub(super) fn notice(&self) -> Option<&str> {
+        self.notice
+            .as_ref()
+            .filter(|(at, _)| self.now.duration_since(*at).as_secs() < NOTICE_SECONDS)
+            .map(|(_, text)| text.as_str())
+    }
+
+    pub(super) fn shows_seconds(&self) -> bool {
+        let is_rolling = !self.is_report && self.picture.as_ref().is_some_and(|picture| picture.progress().is_some());
+        is_rolling || self.staleness().is_some() || self.notice().is_some()
+    }
+
+    pub(super) fn matches(&self, text: &str) -> bool {
+        self.filter.is_empty() || text.to_lowercase().contains(&self.filter.to_lowercase())
+    }
+
+    /// The pods, or on the list the clouds, that the filter leaves. On the other tabs it filters something else.
+    pub(super) fn choices(&self) -> Vec<usize> {
+        let rows: Vec<bool> = match (&self.picture, &self.clouds) {
+            (Some(picture), _) => picture
+                .pods
+                .iter()
+                .map(|pod| self.tab != Tab::Overview || self.matches(&pod.name) || self.matches(pod.state))
+                .collect(),
+            (_, clouds) => clouds.iter().flatten().map(|cloud| self.matches(&cloud.cells().join(" "))).collect(),
+        };
+        (0..rows.len()).filter(|&index| rows[index]).collect()
+    }
+
+    pub(super) fn selected_pod(&self) -> Option<String> {
+        Some(
+            self.picture
+                .as_ref()?
+                .pods
+                .get(self.selected)
+                .filter(|_| self.choices().contains(&self.selected))?
+                .name
+                .clone(),
+        )
+    }
+
+    pub(super) fn wanted_log(&self) -> Option<(Names, String)> {
+        self.cloud.clone().filter(|_| self.tab == Tab::Log).and_then(|cloud| Some((cloud, self.selected_pod()?)))
+    }
+
+    /// What taking the selected pod down would do. It costs a pass over every replica, so it is kept.
+    pub(super) fn impact(&mut self) -> Vec<(Tone, String)> {
+        let Some(picture) = self.picture.as_ref().filter(|picture| self.selected < picture.pods.len()) else {
+            return Vec::new();
+        };
+        self.impact.take_if(|(pod, _)| *pod != self.selected);
+        self.impact.get_or_insert_with(|| (self.selected, impact(picture, self.selected))).1.clone()
+    }
+}
+
+fn impact(picture: &Picture, pod: usize) -> Vec<(Tone, String)> {
+    let (layout, name) = (Layout::of(picture.fleet()), &picture.pods[pod].name);
+    let copies: Vec<_> = layout.counted_copies_on(pod).collect();
+    let has_no_other = |view: &solrcloud_core::layout::ShardView| {
+        !view.copies.iter().any(|copy| copy.pod != Some(pod) && copy.state.may_serve())
+    };
+    let dark: Vec<_> =
+        copies.iter().filter(|(view, _)| has_no_other(view)).map(|(view, _)| view.shard.to_string()).collect();
+    let elections = count(copies.iter().filter(|(_, copy)| copy.leads()).count(), "election");
+    let effect = match () {
+        () if layout.fleet.cluster.is_err() => (Tone::Warn, format!("Without {name}: unknown.")),
+        () if dark.is_empty() => (Tone::Good, format!("Without {name}: every shard still serves; {elections}.")),
+        () => (Tone::Bad, format!("Without {name}: {} OFFLINE: {}.", count(dark.len(), "shard"), some_of(dark))),
+    };
+    let verdict = match plan::objection(&layout, pod) {
+        Some(hold) => (Tone::Warn, format!("A restart would wait ({}): {}.", hold.rule, hold.reason)),
+        None => (Tone::Plain, "The rules allow it to restart now.".into()),
+    };
+    [effect, verdict]
+        .into_iter()
+        .chain(plan::warnings(&layout, pod).into_iter().take(1).map(|warning| (Tone::Warn, warning)))
+        .collect()
+}

@@ -1,0 +1,168 @@
+//! The frame around every tab, and the tabs that are only lists.
+
+use jiff::tz::TimeZone;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout};
+use ratatui::style::Color;
+use ratatui::text::{Line, Text};
+
+use super::app::{App, Tab};
+use super::style::{Row, Tone, chosen, hanging, padded, scrolled, table, window};
+use super::{map, overview, plan};
+use crate::cluster::NO_CONTROLLER;
+use crate::output::{length, local};
+use crate::picture::CloudRow;
+
+pub fn draw(frame: &mut Frame, app: &mut App) {
+    let (area, width) = (frame.area(), usize::from(frame.area().width));
+    let top = top(app, width);
+    let parts =
+        [Constraint::Length(top.len() as u16), Constraint::Fill(1), Constraint::Length(u16::from(area.height > 4))];
+    let [top_area, body_area, foot_area] = Layout::vertical(parts).areas(area);
+    let height = usize::from(body_area.height);
+    let body = match app.tab {
+        _ if app.cloud.is_none() => clouds(app, width, height),
+        _ if app.picture.is_none() => vec![Tone::Faint.line(" Reading...")],
+        Tab::Overview => overview::lines(app, width, height),
+        Tab::Plan => plan::lines(app, width, height),
+        Tab::Map => map::lines(app, width, height),
+        Tab::Events => events(app, width, height),
+        Tab::Log => log(app, width, height),
+    };
+    frame.render_widget(Text::from(top), top_area);
+    frame.render_widget(Text::from(body), body_area);
+    frame.render_widget(foot(app), foot_area);
+    if let Some(dialog) = &mut app.dialog {
+        dialog.draw(frame, app.is_readonly);
+    }
+    if !app.has_colour {
+        frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+    }
+}
+
+fn top(app: &App, width: usize) -> Vec<Line<'static>> {
+    let mut title = vec![Tone::Strong.span(
+        app.cloud.as_ref().map_or(" SolrClouds".into(), |names| format!(" {}/{}", names.namespace, names.cloud)),
+    )];
+    let mut warnings = Vec::new();
+    if let Some(picture) = &app.picture {
+        let (state, ready) = (picture.state().0, picture.fleet().pods.iter().filter(|pod| pod.ready).count());
+        title.extend([Tone::Plain.span("  "), chosen(Tone::of_state(state).span(format!(" {state} ")))]);
+        title.push(Tone::Plain.span(format!(
+            "  Solr {}  {ready}/{} pods",
+            picture.version(),
+            picture.snapshot.spec().pod_count()
+        )));
+        match () {
+            () if app.is_report => warnings.push((Tone::Warn, format!("REPORT from {}", local(picture.snapshot.now)))),
+            () if picture.snapshot.is_run_by_apache() => title.push(Tone::Faint.span("  Apache operator")),
+            () if app.lacks_controller => warnings.push((Tone::Bad, NO_CONTROLLER.into())),
+            () => {}
+        }
+    }
+    if let Some((since, why)) = app.staleness() {
+        warnings.insert(
+            0,
+            (Tone::Bad, format!("STALE for {}, reconnecting: {why}", length(app.now.duration_since(since)))),
+        );
+    }
+    let tab = |(tab, number): (Tab, u8)| match tab == app.tab {
+        true => chosen(Tone::Strong.span(format!("[{number} {tab:?}]"))),
+        false => Tone::Plain.span(format!(" {number} {tab:?} ")),
+    };
+    let tabs = app
+        .cloud
+        .as_ref()
+        .map(|_| Line::from_iter([Tone::Plain.span(" ")].into_iter().chain(Tab::ALL.into_iter().zip(1..).map(tab))));
+    let warnings = warnings.into_iter().flat_map(|(tone, text)| hanging(vec![tone.span(" ! ")], tone, &text, width, 1));
+    [Line::from(title)].into_iter().chain(tabs).chain(warnings).collect()
+}
+
+fn foot(app: &App) -> Line<'static> {
+    if app.is_filtering || !app.filter.is_empty() {
+        let hint = if app.is_filtering { "_   Enter keeps it, Esc clears it" } else { "   Esc clears it" };
+        return Line::from_iter([Tone::Strong.span(format!(" /{}", app.filter)), Tone::Faint.span(hint)]);
+    }
+    if let Some(notice) = app.notice() {
+        return Tone::Good.line(format!(" {notice}"));
+    }
+    let pause =
+        if app.picture.as_ref().is_some_and(|picture| picture.snapshot.is_paused()) { "resume" } else { "pause" };
+    let own = match () {
+        () if app.cloud.is_none() => vec![("Enter", "open")],
+        () if app.is_readonly => vec![("Tab", "next"), ("", "(read-only)")],
+        () => vec![("r/R", "restart"), ("t/T", "later"), ("s", "schedule"), ("e", "evict"), ("p", pause)],
+    };
+    let keys = [("?", "help"), ("q", "quit"), ("/", "filter")].into_iter().chain(own);
+    keys.flat_map(|(key, what)| [Tone::Strong.span(format!(" {key}")), Tone::Faint.span(format!(" {what}"))]).collect()
+}
+
+fn clouds(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
+    let (Some(clouds), choices) = (&app.clouds, app.choices()) else { return vec![Tone::Faint.line(" Reading...")] };
+    if choices.is_empty() {
+        return vec![Tone::Plain.line(" No SolrCloud here. -A looks in every namespace.")];
+    }
+    let shown = window(
+        choices.len(),
+        choices.iter().position(|choice| *choice == app.selected).unwrap_or(0),
+        height.saturating_sub(1),
+    );
+    let row = |&index: &usize| Row {
+        cells: clouds[index].cells().into(),
+        accent: (2, Tone::of_state(clouds[index].state)),
+        is_selected: index == app.selected,
+    };
+    table(&CloudRow::HEADER, &choices[shown].iter().map(row).collect::<Vec<_>>(), width)
+}
+
+fn events(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
+    let events: Vec<_> =
+        app.events.iter().filter(|event| app.matches(&event.reason) || app.matches(&event.message)).collect();
+    if events.is_empty() {
+        return vec![Tone::Faint.line(if app.is_report { " A report holds no Events." } else { " No Events." })];
+    }
+    let zone = TimeZone::system();
+    let lines = events.iter().flat_map(|event| {
+        let (mark, tone) = if event.is_warning { ('!', Tone::Warn) } else { (' ', Tone::Strong) };
+        let time = event.time.to_zoned(zone.clone()).strftime(" %H:%M:%S ").to_string();
+        hanging(
+            vec![Tone::Faint.span(time), tone.span(padded(&format!("{mark}{} ", event.reason), 18))],
+            Tone::Plain,
+            &event.message,
+            width,
+            6,
+        )
+    });
+    let mut lines: Vec<_> = lines.take(app.scroll.saturating_add(height)).collect();
+    lines.drain(scrolled(lines.len(), &mut app.scroll, height)).collect()
+}
+
+fn log(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
+    let matching: Vec<_> = app.log.iter().rev().filter(|line| app.matches(line)).collect();
+    let room = height.saturating_sub(1);
+    let tone = |line: &str| {
+        [("ERROR", Tone::Bad), ("WARN", Tone::Warn)]
+            .into_iter()
+            .find(|(word, _)| line.contains(word))
+            .map_or(Tone::Plain, |(_, tone)| tone)
+    };
+    let scroll = app.scroll.min(matching.len().saturating_sub(1));
+    let newest_first = matching.iter().skip(scroll);
+    let mut lines: Vec<_> = newest_first
+        .flat_map(|line| hanging(Vec::new(), tone(line), line, width, 4).into_iter().rev())
+        .take(room)
+        .collect();
+    let state = match (&app.log_break, scroll) {
+        _ if app.is_report => "a report holds no log".into(),
+        (Some(why), _) => format!("{why}; trying again"),
+        (None, 0) => "following".into(),
+        (None, back) => format!("{back} lines back; G follows"),
+    };
+    lines.push(Line::from_iter([
+        Tone::Strong.span(format!(" ← {} →  ", app.selected_pod().unwrap_or_default())),
+        Tone::Faint.span(state),
+    ]));
+    lines.reverse();
+    app.scroll = scroll;
+    lines
+}

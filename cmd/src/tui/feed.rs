@@ -1,0 +1,246 @@
+//! Keeps the screen's data coming. Any break starts the watches afresh, and marks what is shown as stale meanwhile.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use futures::stream::{BoxStream, select_all};
+use futures::{AsyncBufReadExt, AsyncReadExt, FutureExt, StreamExt, TryStreamExt};
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{Event as KubeEvent, Pod};
+use kube::api::{DynamicObject, LogParams};
+use kube::runtime::watcher::{self, Config, Event};
+use kube::runtime::{WatchStreamExt, watcher as watch};
+use kube::{Api, Resource, ResourceExt};
+use solrcloud_core::names;
+use solrcloud_core::snapshot::{Objects, Snapshot};
+use solrcloud_core::solr::{Depth, SolrView};
+use tokio::sync::mpsc::Sender;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::Update;
+use super::app::EventRow;
+use crate::cluster::{Cloud, Controller, Session, explain};
+use crate::picture::{CloudRow, Picture};
+
+const RETRY: Duration = Duration::from_secs(1);
+/// Changes come in bursts, and one picture serves a burst.
+const GATHER: Duration = Duration::from_millis(80);
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+struct Store {
+    clouds: Vec<DynamicObject>,
+    objects: Objects,
+    /// How many watches have listed.
+    listed: usize,
+}
+
+type Change = Box<dyn FnOnce(&mut Store) + Send>;
+
+fn changes<K>(api: Api<K>, config: Config, place: fn(&mut Store) -> &mut Vec<K>) -> BoxStream<'static, Result<Change>>
+where
+    K: Resource + Clone + serde::de::DeserializeOwned + std::fmt::Debug + Send + 'static,
+{
+    let mut listing = Vec::new();
+    let change = move |event: Event<K>| -> Option<Change> {
+        let is_kept = matches!(event, Event::Apply(_));
+        match event {
+            Event::Init => listing.clear(),
+            Event::InitApply(object) => listing.push(object),
+            Event::InitDone => {
+                let all = std::mem::take(&mut listing);
+                return Some(Box::new(move |store| (*place(store), store.listed) = (all, store.listed + 1)));
+            }
+            Event::Apply(object) | Event::Delete(object) => {
+                return Some(Box::new(move |store| {
+                    place(store).retain(|old| {
+                        (&old.meta().name, &old.meta().namespace) != (&object.meta().name, &object.meta().namespace)
+                    });
+                    place(store).extend(is_kept.then_some(object));
+                }));
+            }
+        }
+        None
+    };
+    let fatal = |error| match error {
+        // The watcher lists again by itself when its place in the history is gone.
+        watcher::Error::WatchError(status) if status.code == 410 => Ok(None),
+        watcher::Error::InitialListFailed(error)
+        | watcher::Error::WatchStartFailed(error)
+        | watcher::Error::WatchFailed(error) => Err(explain(&error)),
+        other => Err(anyhow!(other)),
+    };
+    let events = watch(api, config).modify(|object| object.meta_mut().managed_fields = None).map_ok(change);
+    events.filter_map(move |result| std::future::ready(result.or_else(fatal).transpose())).boxed()
+}
+
+async fn persist<F: Future<Output = Result<()>>>(updates: &Sender<Update>, attempt: impl Fn() -> F) {
+    while let Err(error) = attempt().await {
+        drop(updates.send(Update::Lost(error.to_string())).await);
+        sleep(RETRY).await;
+    }
+}
+
+/// A watch on a dead connection is silent, so a call that must be answered runs beside it.
+async fn heartbeat(session: &Session, updates: &Sender<Update>) -> Result<()> {
+    loop {
+        let late = |_| anyhow!("the API server does not answer");
+        timeout(HEARTBEAT, session.call(session.client.apiserver_version())).await.map_err(late)??;
+        updates.send(Update::Alive { has_controller: session.controller().await != Controller::Absent }).await?;
+        sleep(HEARTBEAT).await;
+    }
+}
+
+pub async fn clouds(session: Session, everywhere: bool, selector: Option<String>, updates: Sender<Update>) {
+    let follow = async || -> Result<()> {
+        let api = session.cloud_api((!everywhere).then_some(&session.namespace));
+        let (mut changes, mut store) = (
+            changes(api, Config { label_selector: selector.clone(), ..Config::default() }, |store| &mut store.clouds),
+            Store::default(),
+        );
+        while let Some(change) = changes.try_next().await? {
+            change(&mut store);
+            let mut rows: Vec<_> = store.clouds.iter().map(CloudRow::of).collect();
+            rows.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+            updates.send(Update::Clouds(rows)).await?;
+        }
+        bail!("the watch ended")
+    };
+    persist(&updates, || {
+        futures::future::try_join(follow(), heartbeat(&session, &updates)).map(|result| result.map(drop))
+    })
+    .await;
+}
+
+pub async fn cloud(cloud: Cloud, updates: Sender<Update>) {
+    let attempt = || {
+        futures::future::try_join(pictures(&cloud, &updates), heartbeat(&cloud.session, &updates))
+            .map(|result| result.map(drop))
+    };
+    futures::join!(persist(&updates, attempt), events(&cloud, &updates));
+}
+
+async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
+    let (ours, named) = (|| Config::default().labels(&cloud.label()), format!("metadata.name={}", cloud.names.cloud));
+    let watches = [
+        changes(cloud.session.cloud_api(Some(&cloud.names.namespace)), Config::default().fields(&named), |store| {
+            &mut store.clouds
+        }),
+        changes(cloud.api(), ours(), |store| &mut store.objects.stateful_sets),
+        changes(cloud.api(), ours(), |store| &mut store.objects.pods),
+        changes(cloud.api(), ours(), |store| &mut store.objects.revisions),
+    ];
+    let (expected, mut changes, mut store) = (watches.len(), select_all(watches), Store::default());
+    let snapshot = |store: &Store| {
+        let stored =
+            store.clouds.first().ok_or_else(|| anyhow!("the SolrCloud {} has been deleted", cloud.names.cloud))?;
+        anyhow::Ok(Snapshot::new(Cloud::parse(stored)?, store.objects.clone(), Timestamp::now()))
+    };
+    // The last good reading stands in, marked with its age, while Solr cannot be read.
+    let (mut solr, mut read_at, mut failure) = (SolrView::unreadable("it is being read"), None::<Timestamp>, None);
+    let mut reading = futures::stream::FuturesUnordered::new();
+    let (mut draw_at, mut ask_at, mut pause) = (None, Instant::now(), RETRY);
+    loop {
+        let is_listed = store.listed >= expected;
+        tokio::select! {
+            change = changes.try_next() => {
+                change?.ok_or_else(|| anyhow!("the watches ended"))?(&mut store);
+                draw_at.get_or_insert(Instant::now() + GATHER);
+                ask_at = ask_at.min(Instant::now() + poll_interval(&solr, true) / 2);
+            }
+            () = sleep_until(ask_at), if is_listed && reading.is_empty() => {
+                let snapshot = snapshot(&store)?;
+                reading.push(async move { cloud.read_solr(&snapshot, Depth::Glance).await });
+            }
+            Some(view) = reading.next() => {
+                failure = view.cluster.as_ref().err().cloned();
+                if failure.is_none() || read_at.is_none() {
+                    (read_at, solr) = (failure.is_none().then(Timestamp::now), view);
+                }
+                (draw_at, ask_at) = (Some(Instant::now()), Instant::now() + if failure.is_some() { RETRY } else { pause });
+            }
+            () = sleep_until(draw_at.unwrap_or(ask_at)), if is_listed && draw_at.is_some() => {
+                let snapshot = Snapshot { solr: solr.clone(), ..snapshot(&store)? };
+                let picture = tokio::task::spawn_blocking(|| Picture::of(snapshot)).await?;
+                pause = poll_interval(&solr, picture.state().0 != "Ready");
+                ask_at = ask_at.min(Instant::now() + pause);
+                updates.send(Update::Picture { picture: Box::new(picture), stale_solr: read_at.zip(failure.clone()) }).await?;
+                draw_at = None;
+            }
+        }
+    }
+}
+
+/// Solr has no watch. A large state costs Solr and us more to read, so it is read less often.
+fn poll_interval(solr: &SolrView, is_busy: bool) -> Duration {
+    let replicas = solr.cluster.as_ref().map_or(0, |state| state.replicas().count()) as u64;
+    Duration::from_millis(if is_busy { 1000 + replicas / 20 } else { 5000 + replicas })
+}
+
+async fn events(cloud: &Cloud, updates: &Sender<Update>) {
+    const KEPT: usize = 500;
+    let prefix = cloud.names.stateful_set();
+    let mut rows = BTreeMap::new();
+    let mut batches = watch(cloud.api::<KubeEvent>(), Config::default())
+        .default_backoff()
+        .applied_objects()
+        .ready_chunks(KEPT)
+        .boxed();
+    while let Some(batch) = batches.next().await {
+        let mut is_changed = false;
+        for event in batch.into_iter().flatten() {
+            let about = event.involved_object.name.clone().unwrap_or_default();
+            let is_cloud = about == cloud.names.cloud && event.involved_object.kind.as_deref() == Some("SolrCloud");
+            // Kubernetes' routine Events would drown ours, so only its warnings are kept.
+            let is_warning = event.type_.as_deref() == Some("Warning");
+            if is_cloud || (is_warning && about.contains(&prefix)) {
+                let time = event
+                    .last_timestamp
+                    .as_ref()
+                    .or(event.metadata.creation_timestamp.as_ref())
+                    .map(|time| time.0)
+                    .unwrap_or_default();
+                let (name, message) = (event.name_any(), event.message.unwrap_or_default());
+                let message = if is_cloud { message } else { format!("{about}: {message}") };
+                rows.retain(|(_, known), _| *known != name);
+                rows.insert(
+                    (time, name),
+                    EventRow { time, is_warning, reason: event.reason.unwrap_or_default(), message },
+                );
+                is_changed = true;
+            }
+        }
+        while rows.len() > KEPT {
+            rows.pop_first();
+        }
+        if is_changed {
+            drop(updates.send(Update::Events(rows.values().rev().cloned().collect())).await);
+        }
+    }
+}
+
+/// Follows a pod's log, and its replacement's.
+pub async fn log(cloud: Cloud, pod: String, updates: Sender<Update>) {
+    const LONGEST_LINE: u64 = 4096;
+    let params = LogParams {
+        container: Some(names::SOLR_CONTAINER.into()),
+        follow: true,
+        tail_lines: Some(500),
+        ..Default::default()
+    };
+    let follow = async || -> Result<()> {
+        let mut stream = Box::pin(cloud.session.call(cloud.api::<Pod>().log_stream(&pod, &params)).await?);
+        updates.send(Update::LogBegins).await?;
+        let mut line = Vec::new();
+        while (&mut stream).take(LONGEST_LINE).read_until(b'\n', &mut line).await? > 0 {
+            updates.send(Update::Log(String::from_utf8_lossy(&std::mem::take(&mut line)).trim_end().into())).await?;
+        }
+        Ok(())
+    };
+    loop {
+        let why = follow().await.map_or_else(|error| error.to_string(), |()| "the log has ended".into());
+        drop(updates.send(Update::LogBreaks(why)).await);
+        sleep(2 * RETRY).await;
+    }
+}

@@ -1,0 +1,134 @@
+//! The first screen: is it healthy, what is happening, what comes next, and what is it waiting for?
+
+use ratatui::text::Line;
+use solrcloud_core::plan::Phase;
+use solrcloud_core::text::{count, some_of};
+
+use super::app::App;
+use super::style::{Row, Tone, hanging, padded, table, window};
+use crate::output::{length, local};
+use crate::picture::{CollectionRow, Picture, waves_done};
+
+pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
+    let Some(picture) = &app.picture else { return Vec::new() };
+    let mut lines = answers(app, picture, width);
+    let mut collections: Vec<&CollectionRow> =
+        picture.collections.iter().filter(|collection| app.matches(&collection.name)).collect();
+    collections.sort_by_key(|collection| std::cmp::Reverse(collection.health));
+
+    // Each table costs a gap and a header. Pods get what they need, but leave collections a third.
+    let (choices, room) = (app.choices(), height.saturating_sub(lines.len() + 4));
+    let pod_room = choices.len().min(room - collections.len().min(room / 3)).max(1);
+    let shown = window(choices.len(), choices.iter().position(|choice| *choice == app.selected).unwrap_or(0), pod_room);
+    let pod = |&index: &usize| {
+        let pod = &picture.pods[index];
+        let cells =
+            [pod.name.clone(), pod.state.into()].into_iter().chain(pod.counts()).chain([pod.remarks()]).collect();
+        Row { cells, accent: (1, Tone::of_state(pod.state)), is_selected: index == app.selected }
+    };
+    let title = |name: &str, shown: usize, all: usize| {
+        if shown < all { format!("{name} ({shown} of {all})") } else { name.into() }
+    };
+    lines.push(Line::default());
+    let header = [&title("POD", shown.len(), picture.pods.len()), "STATE", "ACTIVE", "LEADS", ""];
+    lines.extend(table(&header, &choices[shown].iter().map(pod).collect::<Vec<_>>(), width));
+
+    let collection = |row: &&CollectionRow| Row {
+        cells: row.cells().into(),
+        accent: (1, Tone::of_health(Some(row.health))),
+        is_selected: false,
+    };
+    let rows: Vec<Row> = collections.iter().take(height.saturating_sub(lines.len() + 2)).map(collection).collect();
+    if !rows.is_empty() {
+        let (mut header, title) = (CollectionRow::HEADER, title("COLLECTION", rows.len(), picture.collections.len()));
+        header[0] = &title;
+        lines.extend([Line::default()].into_iter().chain(table(&header, &rows, width)));
+    }
+    lines
+}
+
+fn answers(app: &App, picture: &Picture, width: usize) -> Vec<Line<'static>> {
+    let label = |text: &str| vec![Tone::Strong.span(padded(&format!(" {text}"), 10))];
+    let answer = |name: &str, tone, text: &str, most| hanging(label(name), tone, text, width, most);
+    let (health, shards) = picture.health();
+    let mut lines = answer("Health", Tone::of_health(health), &shards, 2);
+    let work =
+        picture.conditions.iter().find(|it| it.type_ == "Progressing" && !it.message.is_empty() && picture.is_seen);
+    lines.extend(match (work, picture.state()) {
+        (Some(work), _) => answer("Now", Tone::Plain, &work.message, 2),
+        (None, ("Ready" | "Degraded" | "Stalled", _)) => answer("Now", Tone::Faint, "nothing is under way", 1),
+        (None, (_, message)) => answer("Now", Tone::Plain, message, 2),
+    });
+    if let Some((done, all)) = picture.progress() {
+        const BAR: usize = 24;
+        let now = if app.is_report { picture.snapshot.now } else { app.now };
+        let estimate =
+            picture.estimate(picture.operation.plan.waves.len(), now).filter(|_| picture.state().0 == "Progressing");
+        let estimate = estimate.map(|time| format!(", about {} left", length(time))).unwrap_or_default();
+        let bar = [Tone::Busy.span("█".repeat(BAR * done / all)), Tone::Faint.span("░".repeat(BAR - BAR * done / all))];
+        lines.push(
+            label("").into_iter().chain(bar).chain([Tone::Plain.span(format!(" {done}/{all}{estimate}"))]).collect(),
+        );
+    }
+    let (next, waiting) = next_and_obstacle(picture);
+    lines.extend(next.iter().flat_map(|next| answer("Next", Tone::Plain, next, 1)));
+    match picture.holding("Stalled") {
+        Some(stalled) => {
+            lines.extend(answer("Stalled", Tone::Bad, &format!("{}: {}", stalled.reason, stalled.message), 4))
+        }
+        None => lines.extend(waiting.iter().flat_map(|why| answer("Waits", Tone::Plain, why, 2))),
+    }
+    lines.extend(match picture.coming_restarts().first() {
+        Some((time, what)) => answer("Restart", Tone::Plain, &format!("{} {what}", local(*time)), 1),
+        None => answer("Restart", Tone::Faint, "none is scheduled", 1),
+    });
+    let conditions = picture
+        .conditions
+        .iter()
+        .filter(|it| it.status != "False" || !matches!(it.type_.as_str(), "Error" | "Unsupported"));
+    let conditions = conditions.map(|it| {
+        let (word, is_wanted) = (
+            match it.status.as_str() {
+                "True" => "yes",
+                "False" => "no",
+                _ => "?",
+            },
+            matches!(it.type_.as_str(), "Ready" | "Available"),
+        );
+        let tone = if (word == "yes") == is_wanted {
+            Tone::Faint
+        } else {
+            Tone::of_state(if is_wanted { "NotReady" } else { &it.type_ })
+        };
+        tone.span(format!("{}:{word}  ", it.type_))
+    });
+    lines.push(label("").into_iter().chain(conditions).collect());
+    lines
+}
+
+fn next_and_obstacle(picture: &Picture) -> (Option<String>, Option<String>) {
+    let (plan, moves) = (&picture.operation.plan, &picture.operation.moves);
+    let mut waves = plan.waves.iter().zip(waves_done(&picture.assessment) + 1..);
+    let coming = waves.find_map(|(wave, number)| {
+        let pods: Vec<_> = wave.pods.iter().filter(|pod| !pod.phase.is_under_way()).collect();
+        Some((number, *pods.first()?, some_of(pods.iter().map(|pod| &pod.name))))
+    });
+    let queued: Vec<_> =
+        moves.moves.iter().filter(|planned| planned.stage == solrcloud_core::mover::Stage::Queued).collect();
+    let next_move =
+        queued.first().map(|first| format!("{} queued; first {}", count(queued.len(), "move"), first.describe()));
+    let ours = if picture.snapshot.is_run_by_apache() { "in our plan, " } else { "" };
+    let next = next_move.or(coming.as_ref().map(|(number, _, pods)| format!("{ours}wave {number}: {pods}")));
+
+    let hold = plan.hold.as_ref().filter(|_| coming.is_some()).map(|hold| format!("{}: {}", hold.rule, hold.reason));
+    let in_turn = coming.filter(|(_, pod, _)| pod.phase == Phase::Waiting).map(|(_, pod, _)| match pod.rule {
+        Some(rule) => format!("{rule}: {}", pod.reason),
+        None => pod.reason.clone(),
+    });
+    let blocked = plan
+        .blocked
+        .iter()
+        .min_by_key(|pod| pod.rule)
+        .map(|pod| format!("{} ({}): {}", pod.name, pod.rule, pod.reason));
+    (next, hold.or(in_turn).or(blocked).or(moves.stuck.first().map(|stuck| stuck.reason.clone())))
+}

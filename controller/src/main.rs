@@ -1,0 +1,81 @@
+//! The controller: it watches, has `solrcloud_core` decide, and applies.
+
+mod act;
+mod cache;
+mod credentials;
+mod leader;
+mod memory;
+mod metrics;
+mod observe;
+mod reconcile;
+mod server;
+mod watch;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use clap::Parser;
+use kube::{Client, Config};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+/// Keeps each SolrCloud's objects and status true.
+#[derive(Parser)]
+#[command(version)]
+struct Options {
+    /// Namespaces to look after, joined by commas [default: all]
+    #[arg(long, value_delimiter = ',')]
+    watch_namespaces: Vec<String>,
+    /// Make a ZookeeperCluster for `provided`, for the ZooKeeper operator to run
+    #[arg(long)]
+    zookeeper_operator: bool,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, default_value = "0.0.0.0:8080")]
+    listen: SocketAddr,
+    /// The name under which this replica holds the lease
+    #[arg(long, env = "POD_NAME", default_value = "local")]
+    identity: String,
+}
+
+const API_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[tokio::main(worker_threads = 2)]
+async fn main() -> anyhow::Result<()> {
+    let options = Options::parse();
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).init();
+
+    let mut config = Config::infer().await.context("cannot find the API server")?;
+    // Watches are silent for minutes; any other call that is has hung.
+    config.read_timeout = Some(Duration::from_secs(300));
+    let watch_client = Client::try_from(config.clone())?;
+    (config.read_timeout, config.write_timeout) = (Some(API_TIMEOUT), Some(API_TIMEOUT));
+    let client = Client::try_from(config)?;
+    let metrics = Arc::new(metrics::Metrics::new());
+    let listener = tokio::net::TcpListener::bind(options.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}", options.listen))?;
+    tokio::spawn(server::serve(listener, metrics.clone()));
+
+    let mut lease = leader::Lease::new(client.clone(), &options.identity, metrics.clone());
+    let mut terminate = signal(SignalKind::terminate())?;
+    let lead = async {
+        lease.acquire().await;
+        tracing::info!(version = env!("CARGO_PKG_VERSION"), "leading");
+        // Passes run inside this future, so dropping it stops them between any two calls.
+        tokio::select! {
+            () = lease.hold() => anyhow::bail!("lost the lease"),
+            () = watch::run(client.clone(), watch_client, &options, metrics.clone()) => anyhow::bail!("the watches ended"),
+        }
+    };
+    tokio::select! {
+        result = lead => return result,
+        _ = terminate.recv() => {}
+        _ = tokio::signal::ctrl_c() => {}
+    }
+    lease.release().await;
+    tracing::info!("stopped");
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Makes the mover's calls to Solr, for the controller or for the plugin in the foreground.
+
+use std::sync::Arc;
+
+use super::{Stage, plan_moves};
+use crate::fleet::{Failure, Failures, Fleet};
+use crate::layout::{Layout, replacement_core};
+use crate::operate::SolrStep;
+use crate::solr::{Endpoint, ReplicaType, SolrClient, SolrError};
+
+/// Runs the steps, notes their failures, and returns those that took effect.
+pub async fn execute<'s>(
+    steps: &'s [SolrStep],
+    fleet: &Fleet,
+    solr: &SolrClient,
+    via: &Endpoint,
+    failures: &mut Failures,
+) -> Vec<&'s SolrStep> {
+    let results = futures::future::join_all(steps.iter().map(|step| call(step, fleet, solr, via))).await;
+    let mut done = Vec::new();
+    for (step, result) in steps.iter().zip(results) {
+        match (result, step) {
+            (Ok(false), _) => continue,
+            (Err(error), _) => {
+                Failure::record(failures, step.key(), error.to_string(), jiff::Timestamp::now());
+                continue;
+            }
+            // An undone move counts as a failure, so that one that keeps being undone slows down and is reported.
+            (Ok(true), SolrStep::Remove(undone)) if undone.stage != Stage::Finishing => {
+                Failure::record(
+                    failures,
+                    step.key(),
+                    "the new copy did not become active".into(),
+                    jiff::Timestamp::now(),
+                );
+            }
+            (Ok(true), SolrStep::Add(_)) => {}
+            (Ok(true), _) => drop(failures.remove(&step.key())),
+        }
+        done.push(step);
+    }
+    done
+}
+
+async fn call(step: &SolrStep, fleet: &Fleet, solr: &SolrClient, via: &Endpoint) -> Result<bool, SolrError> {
+    match step {
+        SolrStep::Add(planned) => {
+            let Some(target) = planned.target_pod else { return Ok(false) };
+            let core = replacement_core(&planned.collection, &planned.shard, &planned.replica);
+            solr.add_replica(via, &planned.collection, &planned.shard, &core, planned.kind, &fleet.pods[target].node)
+                .await
+        }
+        SolrStep::Refill { collection, shard, node } => {
+            let core = replacement_core(collection, shard, "lost");
+            solr.add_replica(via, collection, shard, &core, ReplicaType::Nrt, node).await
+        }
+        SolrStep::Remove(planned) => {
+            // Nothing is deleted on the strength of one reading.
+            let again = Fleet { cluster: Ok(Arc::new(solr.cluster_status(via).await?)), ..fleet.clone() };
+            if !plan_moves(&Layout::of(&again)).moves.contains(planned) {
+                return Ok(false);
+            }
+            let doomed = if let Stage::Undoing(copy) = &planned.stage { copy } else { &planned.replica };
+            solr.delete_replica(via, &planned.collection, &planned.shard, doomed).await
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Reads what a spec refers to, and Solr, into a snapshot. Secrets are read by name in the cloud's namespace.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::{ConfigMap, Node, Secret};
+use kube::{Api, Client, ResourceExt};
+use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
+use solrcloud_crd::{ClientAuth, SecretKey, Tls, given};
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+
+use crate::json::digest;
+use crate::pod;
+use crate::snapshot::{NodeFacts, ProvidedConfig, Snapshot};
+use crate::solr::{Access, Credentials, Endpoint, Trust};
+
+type Files = BTreeMap<String, Vec<u8>>;
+type Chain = Vec<CertificateDer<'static>>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ObserveError {
+    /// The spec refers to something that is missing or unusable.
+    #[error("{0}")]
+    Reference(String),
+    #[error(transparent)]
+    Api(#[from] kube::Error),
+}
+
+/// The pods to ask, oldest first: those are on the ZooKeeper that the cloud has been using.
+pub fn endpoints(snapshot: &Snapshot) -> Vec<Endpoint> {
+    let set = snapshot.stateful_set().and_then(|set| set.metadata.uid.as_ref());
+    // Credentials go to no pod that merely carries our labels.
+    let mut pods: Vec<_> =
+        snapshot.solr_pods().into_values().filter(|pod| set.is_some() && crate::snapshot::owner(*pod) == set).collect();
+    pods.sort_by_key(|pod| {
+        (pod::leaving_since(pod).is_some(), !pod::containers_are_ready(pod), pod.creation_timestamp())
+    });
+    pods.into_iter().filter_map(pod::endpoint).collect()
+}
+
+pub fn node_facts(node: &Node) -> NodeFacts {
+    NodeFacts {
+        zone: node.labels().get("topology.kubernetes.io/zone").cloned(),
+        cordoned: node.spec.as_ref().is_some_and(|spec| spec.unschedulable == Some(true)),
+    }
+}
+
+/// Whether a Lease's holder has renewed it lately. The margin allows for clocks that differ.
+pub fn is_lease_held(lease: &Lease, now: jiff::Timestamp) -> bool {
+    lease.spec.as_ref().is_some_and(|spec| {
+        let life = i64::from(spec.lease_duration_seconds.unwrap_or(15)) + 5;
+        given(&spec.holder_identity).is_some()
+            && spec.renew_time.as_ref().is_some_and(|at| now.duration_since(at.0).as_secs() < life)
+    })
+}
+
+pub fn basic_auth_secret(snapshot: &Snapshot) -> Option<String> {
+    let security = snapshot.spec().solr_security.as_ref()?;
+    Some(given(&security.basic_auth_secret).map_or_else(|| snapshot.names().part("basic-auth"), Into::into))
+}
+
+/// Fetches each Secret once.
+pub struct Secrets {
+    api: Api<Secret>,
+    read: BTreeMap<String, Files>,
+}
+
+impl Secrets {
+    pub fn new(client: &Client, snapshot: &Snapshot) -> Self {
+        Self { api: Api::namespaced(client.clone(), &snapshot.names().namespace), read: BTreeMap::new() }
+    }
+
+    pub async fn files(&mut self, name: &str) -> Result<&Files, ObserveError> {
+        if !self.read.contains_key(name) {
+            let secret = if is_object_name(name) { self.api.get_opt(name).await? } else { None };
+            let secret =
+                secret.ok_or_else(|| ObserveError::Reference(format!("the Secret {name:?} does not exist")))?;
+            self.read
+                .insert(name.into(), secret.data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0)).collect());
+        }
+        Ok(&self.read[name])
+    }
+
+    pub async fn text(&mut self, name: &str, key: &str) -> Result<String, ObserveError> {
+        let bytes = self.files(name).await?.get(key);
+        let bytes = bytes.ok_or_else(|| ObserveError::Reference(format!("the Secret {name} has no key {key:?}")))?;
+        // `echo` and editors end a file with a line break that is no part of the password.
+        Ok(String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).into())
+    }
+
+    /// How to call this cloud's Solr.
+    pub async fn access(&mut self, snapshot: &Snapshot, skip_verify: bool) -> Result<Access, ObserveError> {
+        let mut access = Access::default();
+        if let Some(name) = basic_auth_secret(snapshot) {
+            let (username, password) = (self.text(&name, "username").await?, self.text(&name, "password").await?);
+            access.credentials = Some(Credentials { username, password });
+        }
+        if let Some(tls) = &snapshot.spec().solr_tls {
+            access.trust = Some(self.trust(tls, snapshot.spec().solr_client_tls.as_ref(), skip_verify).await?);
+        }
+        Ok(access)
+    }
+
+    async fn trust(&mut self, server: &Tls, client: Option<&Tls>, skip_verify: bool) -> Result<Trust, ObserveError> {
+        let mut found = Certificates::default();
+        if let Some(name) = given(&server.management_secret) {
+            found.add_pem(self.files(name).await?);
+        } else {
+            for tls in client.into_iter().chain([server]) {
+                let trust_password =
+                    tls.trust_store_password_secret.as_ref().or(tls.key_store_password_secret.as_ref());
+                self.add_store(&mut found, tls.pkcs12_secret.as_ref(), tls.key_store_password_secret.as_ref()).await?;
+                self.add_store(&mut found, tls.trust_store_secret.as_ref(), trust_password).await?;
+            }
+        }
+        let verifies = !skip_verify && !server.insecure_skip_verify;
+        if verifies && found.trusted.is_empty() {
+            let message = "no CA to verify Solr with: name a Secret with a ca.crt in solrTLS.managementSecret, or set solrTLS.insecureSkipVerify";
+            return Err(ObserveError::Reference(message.into()));
+        }
+        let identity = found.identity.filter(|_| server.client_auth != ClientAuth::None);
+        Trust::new(verifies.then_some(found.trusted), server.check_peer_name, identity)
+            .map_err(|error| ObserveError::Reference(format!("the client certificate cannot be used: {error}")))
+    }
+
+    async fn add_store(
+        &mut self,
+        found: &mut Certificates,
+        store: Option<&SecretKey>,
+        password: Option<&SecretKey>,
+    ) -> Result<(), ObserveError> {
+        let Some(store) = store else { return Ok(()) };
+        let password = match password {
+            Some(password) => self.text(&password.name, &password.key).await?,
+            None => String::new(),
+        };
+        let files = self.files(&store.name).await?;
+        if !found.add_pem(files) {
+            let unusable =
+                |why: String| ObserveError::Reference(format!("{} in the Secret {} {why}", store.key, store.name));
+            let bytes = files.get(&store.key).ok_or_else(|| unusable("does not exist".into()))?;
+            let opened = KeyStore::from_pkcs12(bytes, &password, Pkcs12ImportPolicy::Relaxed);
+            found
+                .add_pkcs12(&opened.map_err(|error| unusable(format!("cannot be opened with its password: {error}")))?);
+        }
+        Ok(())
+    }
+
+    /// Notes what the pod template depends on: the provided ConfigMap, and the certificates' Secrets.
+    pub async fn references(&mut self, client: &Client, snapshot: &mut Snapshot) -> Result<(), ObserveError> {
+        let spec = &snapshot.cloud.spec;
+        if let Some(name) = given(&spec.custom_solr_kube_options.config_map_options.provided_config_map) {
+            let api: Api<ConfigMap> = Api::namespaced(client.clone(), &snapshot.names().namespace);
+            let map = if is_object_name(name) { api.get_opt(name).await? } else { None };
+            snapshot.inputs.provided_config = Some(provided_config(name, map).map_err(ObserveError::Reference)?);
+        }
+        let mut watched = Vec::new();
+        for tls in spec.solr_tls.iter().chain(&spec.solr_client_tls) {
+            for store in tls.pkcs12_secret.iter().chain(&tls.trust_store_secret) {
+                let files = self.files(&store.name).await?;
+                let is_server_key =
+                    spec.solr_tls.as_ref().is_some_and(|server| server.pkcs12_secret.as_ref() == Some(store));
+                snapshot.inputs.keystore_missing |= is_server_key && !files.contains_key(&store.key);
+                if tls.restart_on_tls_secret_update {
+                    watched.extend(files.get("tls.crt").or(files.get(&store.key)).into_iter().flatten());
+                }
+            }
+        }
+        snapshot.inputs.tls_digest = (!watched.is_empty()).then(|| digest(watched));
+        Ok(())
+    }
+}
+
+/// A name from a spec goes into a URL, where a slash could lead out of the namespace.
+pub fn is_object_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.')
+}
+
+fn provided_config(name: &str, map: Option<ConfigMap>) -> Result<ProvidedConfig, String> {
+    let data = map.ok_or_else(|| format!("the providedConfigMap {name:?} does not exist"))?.data.unwrap_or_default();
+    let (solr_xml, log4j) = (data.get("solr.xml"), data.get("log4j2.xml"));
+    if solr_xml.is_none() && log4j.is_none() {
+        return Err(format!("the providedConfigMap {name} has neither solr.xml nor log4j2.xml"));
+    }
+    if solr_xml.is_some_and(|xml| !xml.contains("${solr.port.advertise") && !xml.contains("${hostPort")) {
+        return Err(format!(
+            "solr.xml in {name} must set hostPort to ${{solr.port.advertise:80}}, or nodes cannot find each other"
+        ));
+    }
+    let digest = digest(format!("{}\0{}", solr_xml.map_or("", |xml| xml), log4j.map_or("", |xml| xml)));
+    Ok(ProvidedConfig { has_solr_xml: solr_xml.is_some(), has_log4j: log4j.is_some(), digest })
+}
+
+#[derive(Default)]
+struct Certificates {
+    trusted: Chain,
+    /// The first that is found.
+    identity: Option<(Chain, PrivateKeyDer<'static>)>,
+}
+
+impl Certificates {
+    /// Returns whether the Secret had a certificate and key as PEM.
+    fn add_pem(&mut self, files: &Files) -> bool {
+        let chain = |key: &str| -> Chain {
+            files.get(key).iter().flat_map(|pem| CertificateDer::pem_slice_iter(pem).flatten()).collect()
+        };
+        self.trusted.extend(chain("ca.crt").into_iter().chain(chain("tls.crt")));
+        let identity = files
+            .get("tls.key")
+            .and_then(|pem| PrivateKeyDer::from_pem_slice(pem).ok())
+            .map(|key| (chain("tls.crt"), key));
+        let is_complete = identity.is_some();
+        self.identity = self.identity.take().or(identity);
+        is_complete
+    }
+
+    fn add_pkcs12(&mut self, store: &KeyStore) {
+        let der = |certificate: &p12_keystore::Certificate| CertificateDer::from(certificate.as_der().to_vec());
+        for (_, entry) in store.entries() {
+            match entry {
+                KeyStoreEntry::Certificate(certificate) => self.trusted.push(der(certificate)),
+                KeyStoreEntry::PrivateKeyChain(pair) => {
+                    let chain: Chain = pair.certs().iter().map(der).collect();
+                    self.trusted.extend(chain.clone());
+                    self.identity.get_or_insert((chain, PrivateKeyDer::Pkcs8(pair.key().as_der().to_vec().into())));
+                }
+                KeyStoreEntry::Secret(_) => {}
+            }
+        }
+    }
+}

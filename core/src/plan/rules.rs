@@ -1,0 +1,159 @@
+//! The safety rules: may this pod go down now, in this scene?
+
+use solrcloud_crd::SingleCopyShards;
+
+use super::Rule;
+use super::scene::Scene;
+use crate::fleet::Process;
+use crate::layout::{Copy, CopyState, ShardView};
+use crate::solr::Overseer;
+
+/// A rule's "no". It is put into words only if it is shown.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Refusal {
+    pub rule: Rule,
+    pub shard: Option<usize>,
+}
+
+impl Scene<'_> {
+    /// The first rule that holds the pod back.
+    pub fn refusal(&self, pod: usize) -> Option<Refusal> {
+        self.refusals(pod).next()
+    }
+
+    /// Every rule that holds the pod back.
+    pub fn refusals(&self, pod: usize) -> impl Iterator<Item = Refusal> {
+        let fleet = self.layout.fleet;
+        let member = &fleet.pods[pod];
+        // Replacing such a pod loses nothing, which is what lets a bad spec be corrected with Solr unreadable.
+        let is_harmless = match member.process {
+            Process::NeverRan => true,
+            Process::Stopped => member.data_persists,
+            Process::Gone | Process::Running => false,
+        };
+        let of_pod = |rule, refuses: bool| refuses.then_some(Refusal { rule, shard: None });
+        let is_unknown = self.unknown_pod.is_some() && self.layout.is_unknown(pod);
+        let unknown = [
+            of_pod(Rule::KeepData, is_unknown && !member.data_persists && !fleet.policy.lose_data),
+            of_pod(Rule::UnknownState, fleet.cluster.is_err()),
+            of_pod(Rule::UnknownNode, self.unknown_pod.is_some()),
+        ];
+        let by_shard = self.layout.shards_on[pod].iter().flat_map(move |&shard| {
+            self.shard_rules(pod, shard).into_iter().flatten().map(move |rule| Refusal { rule, shard: Some(shard) })
+        });
+        let budgets = std::iter::once_with(move || {
+            [
+                of_pod(Rule::OverseerLast, !self.overseer_allows(pod)),
+                of_pod(Rule::PodBudget, !self.unavailable[pod] && self.unavailable_count >= self.pod_limit()),
+            ]
+        });
+        let all = unknown.into_iter().flatten().chain(by_shard).chain(budgets.flatten().flatten());
+        all.filter(move |refusal| !is_harmless && fleet.policy.waived != Some(refusal.rule))
+    }
+
+    pub fn pod_limit(&self) -> usize {
+        self.layout.fleet.policy.pods.of(self.pending.len())
+    }
+
+    /// Whether restarting the pod would throw a recovery away.
+    pub fn is_recovering(&self, pod: usize) -> bool {
+        self.layout.fleet.policy.waived != Some(Rule::LetRecover)
+            && self.layout.counted_copies_on(pod).any(|(_, copy)| self.state(copy) == CopyState::Recovering)
+    }
+
+    fn shard_rules(&self, pod: usize, index: usize) -> [Option<Rule>; 8] {
+        let shard = &self.layout.shards[index];
+        if shard.shard.state.is_retired() {
+            return [None; 8];
+        }
+        let fleet = self.layout.fleet;
+        let (mut here, mut elsewhere) = (Tally::default(), Tally::default());
+        for copy in &shard.copies {
+            let tally = if copy.pod == Some(pod) { &mut here } else { &mut elsewhere };
+            tally.add(copy, self.state(copy));
+        }
+        let leads = self.leaders[index].is_some_and(|leader| shard.copies[leader].pod == Some(pod));
+        let is_single = here.able_to_lead > 0 && elsewhere.able_to_lead == 0;
+        // A pod that has left the Service has had its chance to be emptied.
+        let can_move = || fleet.pods[pod].leaving_since.is_none() && leads && self.has_room_for(shard);
+
+        // An ephemeral pod's copy must be rebuildable from a peer, or be moved first.
+        let loses_data = !fleet.pods[pod].data_persists && here.hold_data > 0 && elsewhere.serving_and_able == 0;
+        let single_copy_blocks = match fleet.policy.single_copy {
+            SingleCopyShards::Restart => false,
+            SingleCopyShards::Block => is_single && (fleet.pods[pod].data_persists || !can_move()),
+            SingleCopyShards::Move => is_single && !can_move(),
+        };
+        let takes_last_leader = here.may_lead > 0 && elsewhere.serving_and_able == 0 && !is_single;
+        let takes_last_reader = here.may_serve > 0 && elsewhere.serving == 0 && elsewhere.all > 0 && !is_single;
+        // Several copies on one pod can only go together, so a shard that is otherwise whole allows it.
+        let missing = elsewhere.all - elsewhere.serving;
+        let over_budget = missing > 0 && missing + here.all > fleet.policy.copies.of(shard.copies.len());
+
+        let rule = |rule, refuses: bool| refuses.then_some(rule);
+        [
+            rule(Rule::KeepData, loses_data && !fleet.policy.lose_data && !can_move()),
+            rule(Rule::Moving, here.moving > 0 && !self.healed.contains(&true)),
+            rule(Rule::SingleCopy, here.may_serve > 0 && single_copy_blocks && !shard.is_busy),
+            rule(Rule::ShardBusy, here.up > 0 && shard.is_busy),
+            rule(Rule::NoLeader, here.up > 0 && self.leaders[index].is_none()),
+            rule(Rule::RecoverySource, leads && elsewhere.up > elsewhere.may_serve),
+            rule(Rule::KeepLeader, takes_last_leader || takes_last_reader),
+            rule(Rule::ShardBudget, here.may_serve > 0 && over_budget),
+        ]
+    }
+
+    fn has_room_for(&self, shard: &ShardView) -> bool {
+        let fleet = self.layout.fleet;
+        let can_take = |pod: usize| !self.unavailable[pod] && fleet.drain_of(pod).is_none() && !fleet.is_departing(pod);
+        !shard.is_busy && (0..fleet.pods.len()).any(|pod| can_take(pod) && !shard.is_on(pod))
+    }
+
+    /// Every state change goes through the overseer, so it moves once, when nothing else is changing.
+    fn overseer_allows(&self, pod: usize) -> bool {
+        if matches!(self.layout.fleet.overseer, Overseer::Unknown(_)) {
+            return !self.layout.live[pod];
+        }
+        match self.overseer {
+            Some(overseer) if overseer == pod => self.wave.is_empty() && self.before_overseer(pod).is_none(),
+            Some(overseer) => !self.down[overseer],
+            None => true,
+        }
+    }
+
+    /// A pod that the overseer must wait for.
+    pub fn before_overseer(&self, overseer: usize) -> Option<usize> {
+        let is_live =
+            |pod: usize| self.healed[pod] || (self.layout.live[pod] && self.layout.fleet.pods[pod].is_vouched_for());
+        (0..self.pending.len()).find(|&pod| pod != overseer && (self.pending[pod] || self.down[pod] || !is_live(pod)))
+    }
+}
+
+/// Some of a shard's copies, counted.
+#[derive(Default)]
+struct Tally {
+    all: usize,
+    up: usize,
+    may_serve: usize,
+    serving: usize,
+    able_to_lead: usize,
+    may_lead: usize,
+    serving_and_able: usize,
+    hold_data: usize,
+    moving: usize,
+}
+
+impl Tally {
+    fn add(&mut self, copy: &Copy, state: CopyState) {
+        let is_serving = state == CopyState::Serving;
+        self.all += 1;
+        self.up += usize::from(state.is_up());
+        self.may_serve += usize::from(state.may_serve());
+        self.serving += usize::from(is_serving);
+        self.able_to_lead += usize::from(copy.can_lead());
+        self.may_lead += usize::from(copy.can_lead() && state.may_serve());
+        self.serving_and_able += usize::from(copy.can_lead() && is_serving);
+        self.hold_data += usize::from(state != CopyState::Lost);
+        self.moving += usize::from(copy.is_moving);
+    }
+}

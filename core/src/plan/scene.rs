@@ -1,0 +1,111 @@
+//! The cloud at one moment of a forecast: which pods are down in this wave, and which have come back.
+
+use crate::fleet::Process;
+use crate::layout::{Copy, CopyState, Layout};
+use crate::solr::Overseer;
+
+#[derive(Clone)]
+pub(super) struct Scene<'a> {
+    pub layout: &'a Layout<'a>,
+    /// Still to restart.
+    pub pending: Vec<bool>,
+    /// Taken down in this wave.
+    pub down: Vec<bool>,
+    /// Restarted in an earlier wave, and assumed to have recovered.
+    pub healed: Vec<bool>,
+    pub unavailable: Vec<bool>,
+    pub unavailable_count: usize,
+    /// For each shard, the index of the copy that leads it.
+    pub leaders: Vec<Option<usize>>,
+    /// The pods of this wave, those already on their way back included.
+    pub wave: Vec<usize>,
+    pub elections: usize,
+    pub overseer: Option<usize>,
+    pub unknown_pod: Option<usize>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(layout: &'a Layout<'a>, pending: Vec<bool>) -> Self {
+        let pods = &layout.fleet.pods;
+        let serves_nothing = |pod| {
+            let mut copies = layout.counted_copies_on(pod).peekable();
+            copies.peek().is_some() && copies.all(|(_, copy)| !copy.state.is_up())
+        };
+        let unavailable: Vec<bool> = (0..pods.len()).map(|pod| !layout.is_up(pod) || serves_nothing(pod)).collect();
+        let overseer = match &layout.fleet.overseer {
+            Overseer::On(node) => pods.iter().position(|pod| pod.node == *node),
+            Overseer::Absent | Overseer::Unknown(_) => None,
+        };
+        Self {
+            layout,
+            pending,
+            down: vec![false; pods.len()],
+            healed: vec![false; pods.len()],
+            unavailable_count: unavailable.iter().filter(|is| **is).count(),
+            unavailable,
+            leaders: layout.shards.iter().map(|shard| shard.copies.iter().position(Copy::leads)).collect(),
+            wave: Vec::new(),
+            elections: 0,
+            overseer: overseer.filter(|&pod| layout.live[pod] && pods[pod].process == Process::Running),
+            unknown_pod: (0..pods.len()).find(|&pod| layout.is_unknown(pod)),
+        }
+    }
+
+    pub fn state(&self, copy: &Copy) -> CopyState {
+        match copy.pod {
+            Some(pod) if self.down[pod] => CopyState::Down,
+            Some(pod) if self.healed[pod] => CopyState::Serving,
+            _ => copy.state,
+        }
+    }
+
+    pub fn take_down(&mut self, pod: usize) {
+        self.pending[pod] = false;
+        self.down[pod] = true;
+        self.unavailable_count += usize::from(!self.unavailable[pod]);
+        self.unavailable[pod] = true;
+        self.wave.push(pod);
+    }
+
+    /// Brings the wave's pods back, and returns them.
+    pub fn finish_wave(&mut self) -> Vec<usize> {
+        let wave = std::mem::take(&mut self.wave);
+        let layout = self.layout;
+        for &shard in wave.iter().flat_map(|&pod| &layout.shards_on[pod]) {
+            let copies = &layout.shards[shard].copies;
+            let is_down = |copy: &Copy| copy.pod.is_some_and(|pod| self.down[pod]);
+            if self.leaders[shard].is_some_and(|leader| !is_down(&copies[leader])) {
+                continue;
+            }
+            // Solr elects the copy that has been up the longest, so one that is still to restart comes first.
+            let rank = |copy: &Copy| match self.state(copy) {
+                CopyState::Serving => Some(usize::from(copy.pod.is_some_and(|pod| self.healed[pod]))),
+                _ => copy.pod.is_some_and(|pod| wave.contains(&pod)).then_some(2),
+            };
+            let able = copies.iter().zip(0..).filter(|(copy, _)| copy.can_lead());
+            let successor = able.filter_map(|(copy, index)| Some((rank(copy)?, index))).min();
+            self.elections += usize::from(self.leaders[shard].is_some());
+            self.leaders[shard] = successor.map(|(_, index)| index);
+        }
+        for &pod in &wave {
+            self.down[pod] = false;
+            self.healed[pod] = true;
+            self.unavailable_count -= usize::from(self.unavailable[pod]);
+            self.unavailable[pod] = false;
+        }
+        self.overseer = self.overseer.filter(|pod| self.pending[*pod] || !wave.contains(pod));
+        wave
+    }
+
+    pub fn leader_count(&self, pod: usize) -> usize {
+        let leads = |&&shard: &&usize| {
+            let view = &self.layout.shards[shard];
+            view.is_searched() && self.leaders[shard].is_some_and(|leader| view.copies[leader].pod == Some(pod))
+        };
+        self.layout.shards_on[pod].iter().filter(leads).count()
+    }
+
+    pub fn pending_pods(&self) -> impl Iterator<Item = usize> {
+        (0..self.pending.len()).filter(|&pod| self.pending[pod])
+    }
+}

@@ -1,0 +1,37 @@
+//! solr.xml, with only the settings that Solr 9 and 10 both accept, and the ConfigMap that holds it.
+
+use quick_xml::escape::escape;
+use serde_json::json;
+
+use super::Renderer;
+use crate::action::{Action, Kind};
+use crate::names;
+
+impl Renderer<'_> {
+    pub(super) fn solr_xml(&self) -> String {
+        let libs: String = self.spec.additional_libs.iter().map(|lib| format!(",{}", escape(lib))).collect();
+        // A literal list must not begin with an empty entry.
+        let libs = libs.strip_prefix(',').unwrap_or("${solr.sharedLib:}");
+        include_str!("scripts/solr.xml").replacen("<!-- backup -->", &self.backup_xml(), 1).replacen(
+            "<!-- libs -->",
+            libs,
+            1,
+        )
+    }
+
+    pub(super) fn config_map(&self) -> Action {
+        let options = &self.spec.custom_solr_kube_options.config_map_options;
+        let data = json!({
+            "solr.xml": self.solr_xml(),
+            super::tls::PASSWORD_SCRIPT: self.reads_password_files().then_some(include_str!("scripts/tls-passwords.sh")),
+        });
+        let labels = self.labels(names::SOLR, &options.labels);
+        self.object(
+            Kind::ConfigMap,
+            &self.names.part("configmap"),
+            labels,
+            json!(options.annotations),
+            json!({ "data": data }),
+        )
+    }
+}

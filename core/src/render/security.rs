@@ -1,0 +1,88 @@
+//! Basic authentication: the first security.json, and the init container that puts it in ZooKeeper.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use solrcloud_crd::{SecretKey, given};
+
+use super::Renderer;
+use super::env::{plain, secret};
+use super::pod_template::{HEALTH_PATH, Parts, SYSTEM_PATH};
+use crate::snapshot::Snapshot;
+
+/// Where the security.json to upload is, unless the user manages it alone.
+pub fn bootstrap_secret(snapshot: &Snapshot) -> Option<SecretKey> {
+    let security = snapshot.spec().solr_security.as_ref()?;
+    let generated =
+        || SecretKey { name: snapshot.names().part("security-bootstrap"), key: "security.json".into(), optional: None };
+    let source =
+        security.bootstrap_security_json.clone().or(given(&security.basic_auth_secret).is_none().then(generated))?;
+    // Users may delete it once ZooKeeper has the file. The script fails if it is needed after all.
+    Some(SecretKey { optional: Some(true), ..source })
+}
+
+/// `users` are each a name, a password and a salt. Whatever no rule opens needs the admin.
+pub fn security_json(snapshot: &Snapshot, users: &[(&str, &str, &[u8])]) -> Value {
+    let hashed = |(name, password, salt): &(&str, &str, &[u8])| {
+        let hash = Sha256::digest(Sha256::digest([*salt, password.as_bytes()].concat()));
+        (name.to_string(), json!(format!("{} {}", STANDARD.encode(hash), STANDARD.encode(salt))))
+    };
+    let guards_probes = snapshot.spec().solr_security.as_ref().is_some_and(|security| security.probes_require_auth);
+    let options = &snapshot.spec().custom_solr_kube_options.pod_options;
+    let custom = [&options.startup_probe, &options.liveness_probe, &options.readiness_probe];
+    let custom =
+        custom.into_iter().filter_map(|probe| probe.as_ref()?.http_get.as_ref()?.path.as_deref()?.split('?').next());
+    let paths: std::collections::BTreeSet<_> =
+        custom.chain([SYSTEM_PATH, HEALTH_PATH]).map(|path| path.trim_start_matches("/solr")).collect();
+    let probe = |(index, path)| json!({ "name": format!("k8s-probe-{index}"), "role": guards_probes.then_some("k8s"), "collection": null, "path": path });
+    let named = [
+        ("collection-admin-read", json!(["admin", "k8s"])),
+        ("collection-admin-edit", json!(["admin", "k8s"])),
+        ("core-admin-read", json!(["admin", "k8s"])),
+        ("metrics-read", json!(["admin", "k8s"])),
+        ("read", json!(["admin", "users"])),
+        ("all", json!(["admin"])),
+    ];
+    let permissions =
+        paths.iter().enumerate().map(probe).chain(named.map(|(name, role)| json!({ "name": name, "role": role })));
+    json!({
+        "authentication": {
+            "class": "solr.BasicAuthPlugin",
+            "blockUnknown": guards_probes,
+            "forwardCredentials": false,
+            "realm": "Solr",
+            "credentials": Value::Object(users.iter().map(hashed).collect()),
+        },
+        "authorization": {
+            "class": "solr.RuleBasedAuthorizationPlugin",
+            "user-role": { "admin": ["admin", "k8s"], "k8s-oper": ["k8s"], "solr": ["users"] },
+            "permissions": permissions.collect::<Vec<_>>(),
+        },
+    })
+}
+
+impl Renderer<'_> {
+    pub(super) fn add_security(&self, parts: &mut Parts) {
+        let guards_probes = self.spec.solr_security.as_ref().is_some_and(|security| security.probes_require_auth);
+        if let Some(name) = crate::observe::basic_auth_secret(self.snapshot).filter(|_| guards_probes) {
+            parts.mount_secret("basic-auth", &name, "/etc/secrets/basic-auth");
+        }
+        let mut env = Vec::new();
+        env.extend(self.spec.solr_tls.as_ref().map(|_| plain("URL_SCHEME", "https")));
+        if let Some(source) = bootstrap_secret(self.snapshot) {
+            env.extend([plain("NEEDS_SECURITY_JSON", true), secret("SECURITY_JSON", &source)]);
+        }
+        if !env.is_empty() {
+            env.extend(self.zookeeper_env());
+            parts.init_containers.push(self.init_container(
+                "setup-zk",
+                json!({
+                    "command": ["bash", "-c", include_str!("scripts/setup-zk.sh")],
+                    "env": env,
+                    "volumeMounts": [{ "name": "tmp", "mountPath": "/tmp", "subPath": "setup-zk" }],
+                }),
+            ));
+        }
+    }
+}

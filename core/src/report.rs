@@ -1,0 +1,109 @@
+//! A snapshot that can be shared: no Secret is ever in one, and what might be a secret typed into a spec is masked.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::json::{self, text};
+use crate::snapshot::{FORMAT, Snapshot};
+use crate::text::excerpt;
+
+/// Variables that decisions read, and that hold no secret.
+const KEPT_VARIABLES: [&str; 13] = [
+    "SOLR_HOST",
+    "SOLR_HOST_ADVERTISE",
+    "SOLR_PORT",
+    "SOLR_PORT_LISTEN",
+    "SOLR_PORT_ADVERTISE",
+    "SOLR_NODE_PORT",
+    "SOLR_SSL_ENABLED",
+    "SOLR_JAVA_MEM",
+    "SOLR_LOG_LEVEL",
+    "SOLR_MODULES",
+    "SOLR_HOME",
+    "GC_TUNE",
+    "ZK_HOST",
+];
+/// Fields of free text.
+const MASKED_FIELDS: [&str; 12] = [
+    "solrOpts",
+    "solrZkOpts",
+    "command",
+    "args",
+    "keystorePassword",
+    "truststorePassword",
+    "additionalConfig",
+    "proxyUrl",
+    "endpoint",
+    "volumeAttributes",
+    "options",
+    "httpHeaders",
+];
+
+pub fn write(snapshot: &Snapshot) -> Value {
+    let mut report = json::without_nulls(json!(snapshot));
+    json::retain(&mut report, &|key, _| {
+        !matches!(key, "managedFields" | "kubectl.kubernetes.io/last-applied-configuration")
+    });
+    let mut masks = Masks::default();
+    for part in ["cloud", "objects"] {
+        masks.walk(&mut report[part]);
+    }
+    report
+}
+
+pub fn read(text: &str) -> Result<Snapshot, String> {
+    let not_a_report = |why: String| format!("it is not a report from `kubectl solr report`: {}", excerpt(&why));
+    let value: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
+        true => "it is empty or truncated".to_owned(),
+        false => not_a_report(error.to_string()),
+    })?;
+    match value["format"].as_u64() {
+        Some(format) if format > FORMAT.into() => Err(format!("it has format {format}, which needs a newer plugin")),
+        Some(_) => serde_path_to_error::deserialize(value).map_err(|error| not_a_report(error.to_string())),
+        None => Err(not_a_report("it has no format number".into())),
+    }
+}
+
+/// Numbers the masked texts, so that a report still shows which of them differ. A digest could be guessed.
+#[derive(Default)]
+struct Masks(HashMap<String, usize>);
+
+impl Masks {
+    fn walk(&mut self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.walk(item)),
+            Value::Object(fields) => {
+                let is_secret_variable = fields.get("name").is_some_and(|name| !KEPT_VARIABLES.contains(&text(name)));
+                for (key, field) in fields {
+                    match (key.as_str(), field) {
+                        ("value", field) if is_secret_variable => self.mask(field),
+                        (key, field) if MASKED_FIELDS.contains(&key) => self.mask(field),
+                        ("annotations", Value::Object(annotations)) => {
+                            let is_ours =
+                                |key: &str| key.starts_with("solr.apache.org/") || key == crate::names::RESTARTED_AT;
+                            annotations
+                                .iter_mut()
+                                .filter(|(key, _)| !is_ours(key))
+                                .for_each(|(_, value)| self.mask(value));
+                        }
+                        (_, field) => self.walk(field),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn mask(&mut self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                let next = self.0.len() + 1;
+                *text = format!("<removed {}>", self.0.entry(std::mem::take(text)).or_insert(next));
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask(field)),
+            _ => {}
+        }
+    }
+}

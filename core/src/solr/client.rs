@@ -1,0 +1,230 @@
+//! HTTP to one Solr pod, over whatever stream reaches it. It follows no redirect and uses no proxy.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use futures::future::BoxFuture;
+use http_body_util::{BodyExt, Empty, Limited};
+use hyper::body::Bytes;
+use hyper::{Request, StatusCode, header};
+use hyper_util::rt::TokioIo;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use super::reply::failure;
+use super::{ClusterState, Health, ReplicaType, Trust, parse_cluster_status};
+use crate::text::excerpt;
+
+const STATE_LIMIT: usize = 128 << 20;
+const REPLY_LIMIT: usize = 4 << 20;
+const PROBE_TIME: Duration = Duration::from_secs(3);
+const READ_TIME: Duration = Duration::from_secs(10);
+const CHANGE_TIME: Duration = Duration::from_secs(60);
+const CLUSTER_STATUS: &str = "/solr/admin/collections?action=CLUSTERSTATUS&wt=json&indent=false";
+
+pub trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
+
+/// Opens a stream to a pod: by its address in the cluster, by port-forward outside it.
+pub trait Dial: Send + Sync {
+    fn open<'a>(&'a self, endpoint: &'a Endpoint) -> BoxFuture<'a, Result<Box<dyn Io>, String>>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Endpoint {
+    pub namespace: String,
+    pub pod: String,
+    pub address: String,
+    pub port: u16,
+    /// The name that the node advertises, and that its certificate is for.
+    pub host: String,
+    pub is_tls: bool,
+    pub is_ready: bool,
+}
+
+/// It has no `Debug`, so that it cannot reach a log.
+#[derive(Clone)]
+pub struct Credentials {
+    pub username: String,
+    pub password: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Access {
+    pub credentials: Option<Credentials>,
+    pub trust: Option<Trust>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolrError {
+    #[error("{0}")]
+    Connect(String),
+    #[error("no answer within {} s", .0.as_secs())]
+    Timeout(Duration),
+    #[error("Solr refused the credentials (HTTP {0})")]
+    Denied(u16),
+    #[error("Solr answered {status}: {message}")]
+    Refused { status: u16, message: String },
+    #[error("Solr's reply cannot be used: {0}")]
+    Reply(String),
+}
+
+#[derive(Clone)]
+pub struct SolrClient {
+    pub dial: Arc<dyn Dial>,
+    pub access: Access,
+}
+
+impl SolrClient {
+    pub async fn cluster_status(&self, via: &Endpoint) -> Result<ClusterState, SolrError> {
+        let body = self.get(via, CLUSTER_STATUS, READ_TIME, STATE_LIMIT).await?;
+        let is_large = body.len() > REPLY_LIMIT / 4;
+        let parse = move || parse_cluster_status(&String::from_utf8_lossy(&body)).map_err(reply_error);
+        // A huge state must not hold up the other clouds on this thread.
+        if is_large { tokio::task::spawn_blocking(parse).await.map_err(reply_error)? } else { parse() }
+    }
+
+    /// The overseer's node, or none where Solr runs its Collections API without one.
+    pub async fn overseer(&self, via: &Endpoint) -> Result<Option<String>, SolrError> {
+        let reply = self.json(via, &collections_api(&[("action", "OVERSEERSTATUS")]), PROBE_TIME).await?;
+        Ok(reply["leader"].as_str().filter(|node| !node.is_empty()).map(Into::into))
+    }
+
+    /// None if we may not ask.
+    pub async fn health(&self, pod: &Endpoint) -> Option<Health> {
+        const PATH: &str = "/solr/admin/info/health?wt=json";
+        match self.get(pod, &format!("{PATH}&requireHealthyCores=true"), PROBE_TIME, REPLY_LIMIT).await {
+            Ok(_) => Some(Health::Settled),
+            Err(SolrError::Denied(_)) => None,
+            Err(SolrError::Refused { .. }) => {
+                let is_live = self.get(pod, PATH, PROBE_TIME, REPLY_LIMIT).await.is_ok();
+                Some(if is_live { Health::Loading } else { Health::NotLive })
+            }
+            Err(_) => Some(Health::NotLive),
+        }
+    }
+
+    /// Whether a call with no credentials is refused.
+    pub async fn refuses_strangers(&self, via: &Endpoint) -> Option<bool> {
+        let stranger = Self { dial: self.dial.clone(), access: Access { credentials: None, ..self.access.clone() } };
+        match stranger.get(via, &collections_api(&[("action", "LIST")]), PROBE_TIME, REPLY_LIMIT).await {
+            Ok(_) => Some(false),
+            Err(SolrError::Denied(_)) => Some(true),
+            Err(_) => None,
+        }
+    }
+
+    /// The size in bytes of each core on the pod.
+    pub async fn core_sizes(&self, pod: &Endpoint) -> Result<BTreeMap<String, u64>, SolrError> {
+        let reply = self.json(pod, "/solr/admin/cores?action=STATUS&wt=json", READ_TIME).await?;
+        let cores = reply["status"].as_object().into_iter().flatten();
+        Ok(cores.filter_map(|(core, status)| Some((core.clone(), status["index"]["sizeInBytes"].as_u64()?))).collect())
+    }
+
+    /// Returns once the core exists, not once it has recovered; false if an earlier call made it.
+    pub async fn add_replica(
+        &self,
+        via: &Endpoint,
+        collection: &str,
+        shard: &str,
+        core: &str,
+        kind: ReplicaType,
+        node: &str,
+    ) -> Result<bool, SolrError> {
+        let path = collections_api(&[
+            ("action", "ADDREPLICA"),
+            ("collection", collection),
+            ("shard", shard),
+            ("name", core),
+            ("type", kind.as_str()),
+            ("node", node),
+            ("waitForFinalState", "false"),
+        ]);
+        already_done(self.json(via, &path, CHANGE_TIME).await, "same core name already exists")
+    }
+
+    /// False if an earlier call deleted it.
+    pub async fn delete_replica(
+        &self,
+        via: &Endpoint,
+        collection: &str,
+        shard: &str,
+        replica: &str,
+    ) -> Result<bool, SolrError> {
+        let query = [("action", "DELETEREPLICA"), ("collection", collection), ("shard", shard), ("replica", replica)];
+        already_done(self.json(via, &collections_api(&query), CHANGE_TIME).await, "Invalid replica")
+    }
+
+    async fn json(&self, via: &Endpoint, path: &str, time: Duration) -> Result<Value, SolrError> {
+        let reply: Value =
+            serde_json::from_slice(&self.get(via, path, time, REPLY_LIMIT).await?).map_err(reply_error)?;
+        match failure(reply.get("responseHeader"), reply.get("error").or(reply.get("failure"))) {
+            Some(message) => Err(SolrError::Refused { status: 200, message }),
+            None => Ok(reply),
+        }
+    }
+
+    async fn get(&self, via: &Endpoint, path: &str, time: Duration, limit: usize) -> Result<Bytes, SolrError> {
+        let exchange = tokio::time::timeout(time, self.exchange(via, path, limit));
+        let (status, body) = exchange.await.map_err(|_| SolrError::Timeout(time))??;
+        if status.is_success() {
+            return Ok(body);
+        }
+        if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            return Err(SolrError::Denied(status.as_u16()));
+        }
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let message =
+            failure(None, reply.get("error")).unwrap_or_else(|| status.canonical_reason().unwrap_or_default().into());
+        Err(SolrError::Refused { status: status.as_u16(), message })
+    }
+
+    async fn exchange(&self, via: &Endpoint, path: &str, limit: usize) -> Result<(StatusCode, Bytes), SolrError> {
+        let mut stream = self.dial.open(via).await.map_err(SolrError::Connect)?;
+        if via.is_tls {
+            let trust = self
+                .access
+                .trust
+                .as_ref()
+                .ok_or_else(|| connect_error("the pod uses TLS, but the spec has no solrTLS"))?;
+            stream = trust.secure(&via.host, stream).await.map_err(connect_error)?;
+        }
+        let mut request = Request::get(path).header(header::HOST, format!("{}:{}", via.host, via.port));
+        if let Some(Credentials { username, password }) = &self.access.credentials {
+            let token = base64::engine::general_purpose::STANDARD.encode(format!("{username}:{password}"));
+            request = request.header(header::AUTHORIZATION, format!("Basic {token}"));
+        }
+        let request = request.body(Empty::<Bytes>::new()).map_err(connect_error)?;
+        let (mut sender, connection) =
+            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(connect_error)?;
+        let reply = async move {
+            let response = sender.send_request(request).await.map_err(connect_error)?;
+            let status = response.status();
+            let body = Limited::new(response.into_body(), limit).collect().await.map_err(reply_error)?;
+            Ok((status, body.to_bytes()))
+        };
+        futures::future::join(reply, connection).await.0
+    }
+}
+
+fn collections_api(query: &[(&str, &str)]) -> String {
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+    format!("/solr/admin/collections?{query}&wt=json")
+}
+
+fn already_done(result: Result<Value, SolrError>, sign: &str) -> Result<bool, SolrError> {
+    match result {
+        Err(SolrError::Refused { message, .. }) if message.contains(sign) => Ok(false),
+        result => result.map(|_| true),
+    }
+}
+
+fn connect_error(error: impl ToString) -> SolrError {
+    SolrError::Connect(excerpt(&error.to_string()))
+}
+
+fn reply_error(error: impl ToString) -> SolrError {
+    SolrError::Reply(excerpt(&error.to_string()))
+}

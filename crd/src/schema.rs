@@ -1,0 +1,122 @@
+//! The CustomResourceDefinition: the types' schema, with validation added and bulk removed.
+
+use k8s_openapi::api::core::v1::Volume;
+use kube::CustomResourceExt;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Value, json};
+
+use crate::SolrCloud;
+
+/// The annotation that tells our CRD from the Apache operator's, and its value.
+pub const OWNER_ANNOTATION: &str = "solr.apache.org/controller";
+pub const OWNER_NAME: &str = "kubectl-solr";
+
+/// The CRD, as JSON.
+pub fn definition() -> Value {
+    let mut crd = json!(SolrCloud::crd());
+    crd["metadata"]["annotations"] = json!({ OWNER_ANNOTATION: OWNER_NAME });
+    let version = &mut crd["spec"]["versions"][0];
+    version["subresources"]["scale"] = json!({
+        "specReplicasPath": ".spec.replicas",
+        "statusReplicasPath": ".status.readyReplicas",
+        "labelSelectorPath": ".status.podSelector",
+    });
+    let columns = [
+        ("Version", "string", ".status.version"),
+        ("TargetVersion", "string", ".status.targetVersion"),
+        ("DesiredNodes", "integer", ".spec.replicas"),
+        ("Nodes", "integer", ".status.replicas"),
+        ("ReadyNodes", "integer", ".status.readyReplicas"),
+        ("UpToDateNodes", "integer", ".status.upToDateNodes"),
+        ("Age", "date", ".metadata.creationTimestamp"),
+    ];
+    version["additionalPrinterColumns"] =
+        columns.iter().map(|(name, kind, path)| json!({ "name": name, "type": kind, "jsonPath": path })).collect();
+
+    let root = &mut version["schema"]["openAPIV3Schema"];
+    walk(root, &mut |schema| {
+        // Rust's defaults would be written into the user's object, and a null would be stored.
+        schema.remove("default");
+        schema.remove("nullable");
+        // The API server warns about formats that it does not know.
+        if schema.get("format").and_then(Value::as_str).is_some_and(|format| format.starts_with("uint")) {
+            schema.insert("format".into(), "int32".into());
+        }
+    });
+    root["required"] = json!([]);
+    root["x-kubernetes-validations"] = name_rules();
+    let spec = &mut root["properties"]["spec"];
+    spec["default"] = json!({});
+    // The scale subresource cannot be read without it.
+    spec["properties"]["replicas"]["default"] = json!(3);
+    spec["properties"]["zookeeperRef"]["properties"]["provided"]["x-kubernetes-validations"] = json!([{
+        "rule": "!has(self.zetcd)",
+        "message": "zetcd is not supported: remove it to get a provided ZooKeeper, or use connectionInfo",
+    }]);
+    // Until the controller has seen an object, Flux and Argo CD must not take it for healthy.
+    let status = &mut root["properties"]["status"];
+    status["default"] = json!({ "observedGeneration": -1 });
+    status["properties"]["observedGeneration"]["default"] = json!(-1);
+    crd
+}
+
+/// A StatefulSet's name has room for 52 characters, and the longest of ours ends in `-solrcloud-zookeeper`.
+fn name_rules() -> Value {
+    json!([
+        {
+            "rule": "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
+            "message": "the name must start with a letter and have no dots, because Services are named after it",
+        },
+        {
+            "rule": "size(self.metadata.name) <= (has(self.spec.zookeeperRef) && has(self.spec.zookeeperRef.connectionInfo) ? 42 : 31)",
+            "message": "the name is too long for its pods: at most 31 characters, or 42 with zookeeperRef.connectionInfo",
+        },
+    ])
+}
+
+fn walk(schema: &mut Value, visit: &mut impl FnMut(&mut serde_json::Map<String, Value>)) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    visit(schema);
+    for (key, child) in schema {
+        match (key.as_str(), child) {
+            ("properties", Value::Object(fields)) => fields.values_mut().for_each(|field| walk(field, visit)),
+            ("items" | "additionalProperties", child) => walk(child, visit),
+            _ => {}
+        }
+    }
+}
+
+/// A Kubernetes type without its descriptions, which alone would take the CRD past `kubectl apply`'s limit.
+pub(crate) fn terse<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
+    let mut schema = generator.subschema_for::<T>().to_value();
+    walk(&mut schema, &mut |schema| drop(schema.remove("description")));
+    Schema::try_from(schema).unwrap_or_default()
+}
+
+pub(crate) fn volume_source(generator: &mut SchemaGenerator) -> Schema {
+    let mut schema = terse::<Volume>(generator);
+    schema.remove("required");
+    if let Some(Value::Object(fields)) = schema.get_mut("properties") {
+        fields.remove("name");
+    }
+    schema
+}
+
+pub(crate) fn budget(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "x-kubernetes-int-or-string": true,
+        "x-kubernetes-validations": [{
+            "rule": "type(self) == int || self.matches('^([0-9]{1,9}|([0-9]{1,2}|100)%)$')",
+            "message": "must be a number (0 for no limit) or a percentage from 0% to 100%",
+        }],
+    })
+}
+
+pub(crate) fn anything(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
+}
+
+/// For types too large to spell out twice. The API server checks them when they reach a StatefulSet.
+pub(crate) fn list_of_objects(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": anything(generator) })
+}

@@ -1,0 +1,142 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Addressability, BackupRepository, CustomKubeOptions, DataStorage, Security, SolrCloudStatus, Tls, UpdateStrategy,
+    ZookeeperRef, given,
+};
+
+/// A cluster of Apache Solr nodes.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(group = "solr.apache.org", version = "v1beta1", kind = "SolrCloud", namespaced, shortname = "solr")]
+#[kube(status = "SolrCloudStatus", derive = "Default", derive = "PartialEq", doc = "A cluster of Apache Solr nodes.")]
+#[serde(rename_all = "camelCase", default)]
+pub struct SolrCloudSpec {
+    /// The number of Solr pods.
+    #[schemars(range(min = 0, max = 5000))]
+    pub replicas: Option<i32>,
+    /// The Solr image. Default: library/solr:9.10.0.
+    pub solr_image: Image,
+    /// The image of the init container that copies solr.xml. Default: library/busybox:1.28.0-glibc.
+    pub busy_box_image: Image,
+    /// The JVM's heap flags. Default: -Xms1g -Xmx2g.
+    pub solr_java_mem: Option<String>,
+    /// More flags for Solr's JVM.
+    pub solr_opts: Option<String>,
+    /// JVM flags for every process that talks to ZooKeeper.
+    pub solr_zk_opts: Option<String>,
+    /// The JVM's garbage collector flags.
+    #[serde(rename = "solrGCTune")]
+    pub solr_gc_tune: Option<String>,
+    /// Solr's root log level. Default: INFO.
+    pub solr_log_level: Option<String>,
+    /// Modules of the Solr distribution to load.
+    pub solr_modules: Vec<String>,
+    /// Folders to add to Solr's class path.
+    pub additional_libs: Vec<String>,
+    /// Where indexes live. Default: an emptyDir, which dies with its pod.
+    pub data_storage: DataStorage,
+    /// The ZooKeeper ensemble. Default: three members, provided by the controller.
+    pub zookeeper_ref: ZookeeperRef,
+    /// Ports and names.
+    pub solr_addressability: Addressability,
+    /// How and when pods restart.
+    pub update_strategy: UpdateStrategy,
+    /// Protection against node drains.
+    pub availability: Availability,
+    /// Whether replicas move when the number of pods changes.
+    pub scaling: Scaling,
+    /// Basic authentication.
+    pub solr_security: Option<Security>,
+    /// TLS for Solr's port.
+    #[serde(rename = "solrTLS")]
+    pub solr_tls: Option<Tls>,
+    /// A separate certificate for Solr's calls to other nodes. It needs solrTLS.
+    #[serde(rename = "solrClientTLS")]
+    pub solr_client_tls: Option<Tls>,
+    /// Places for Solr's backup API to write to.
+    pub backup_repositories: Vec<BackupRepository>,
+    /// Changes to the Kubernetes objects.
+    pub custom_solr_kube_options: CustomKubeOptions,
+}
+
+impl SolrCloudSpec {
+    pub fn pod_count(&self) -> usize {
+        self.replicas.map_or(3, |count| usize::try_from(count).unwrap_or(0))
+    }
+
+    pub fn solr_version(&self) -> &str {
+        given(&self.solr_image.tag).unwrap_or("9.10.0")
+    }
+
+    pub fn solr_image_name(&self) -> String {
+        self.solr_image.name_or("library/solr", self.solr_version())
+    }
+
+    pub fn busy_box_image_name(&self) -> String {
+        self.busy_box_image.name_or("library/busybox", "1.28.0-glibc")
+    }
+
+    pub fn scheme(&self) -> &'static str {
+        if self.solr_tls.is_some() { "https" } else { "http" }
+    }
+
+    /// The port that the scheme implies.
+    pub fn standard_port(&self) -> u16 {
+        if self.solr_tls.is_some() { 443 } else { 80 }
+    }
+
+    pub fn common_port(&self) -> u16 {
+        self.solr_addressability.common_service_port.filter(|port| *port > 0).unwrap_or(self.standard_port())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Image {
+    pub repository: Option<String>,
+    /// Quote a tag that looks like a number.
+    pub tag: Option<String>,
+    #[schemars(regex(pattern = "^(Always|IfNotPresent|Never)?$"))]
+    pub pull_policy: Option<String>,
+    pub image_pull_secret: Option<String>,
+}
+
+impl Image {
+    pub fn name_or(&self, repository: &str, tag: &str) -> String {
+        format!("{}:{}", given(&self.repository).unwrap_or(repository), given(&self.tag).unwrap_or(tag))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Availability {
+    pub pod_disruption_budget: DisruptionBudget,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct DisruptionBudget {
+    /// Keep a PodDisruptionBudget that follows shard health. Default: true.
+    pub enabled: Option<bool>,
+    pub method: Option<DisruptionMethod>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum DisruptionMethod {
+    #[default]
+    ClusterWide,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Scaling {
+    /// Move replicas off pods before a scale-down removes them. Default: true.
+    pub vacate_pods_on_scale_down: Option<bool>,
+    /// Move replicas onto the pods that a scale-up adds. Default: true.
+    pub populate_pods_on_scale_up: Option<bool>,
+    /// How many replicas may be copied at once, for any purpose. Default: 2.
+    #[schemars(range(min = 1, max = 64))]
+    pub max_concurrent_moves: Option<u16>,
+}
