@@ -132,13 +132,13 @@ pub struct ZookeeperPodPolicy {
     pub node_selector: TextMap,
     #[schemars(schema_with = "terse::<Vec<Toleration>>")]
     pub tolerations: Vec<Toleration>,
-    #[schemars(schema_with = "terse::<Vec<TopologySpreadConstraint>>")]
+    #[schemars(schema_with = "list_of_objects")]
     pub topology_spread_constraints: Vec<TopologySpreadConstraint>,
-    #[schemars(schema_with = "terse::<Vec<EnvVar>>")]
+    #[schemars(schema_with = "list_of_objects")]
     pub env: Vec<EnvVar>,
     #[schemars(schema_with = "terse::<Option<ResourceRequirements>>")]
     pub resources: Option<ResourceRequirements>,
-    #[schemars(schema_with = "terse::<Option<PodSecurityContext>>")]
+    #[schemars(schema_with = "anything")]
     pub security_context: Option<PodSecurityContext>,
     pub service_account_name: Option<String>,
     /// Default: 30.

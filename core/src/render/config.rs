@@ -1,4 +1,4 @@
-//! solr.xml, with only the settings that Solr 9 and 10 both accept, and the ConfigMap that holds it.
+//! solr.xml as Solr 9 reads it, and the ConfigMap that holds it.
 
 use quick_xml::escape::escape;
 use serde_json::json;

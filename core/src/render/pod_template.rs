@@ -193,5 +193,10 @@ impl Renderer<'_> {
         }));
         copy["imagePullPolicy"] = json!(given(&self.spec.busy_box_image.pull_policy));
         parts.init_containers.push(copy);
+        if !config.has_solr_xml {
+            let fit =
+                json!({ "command": ["bash", "-c", include_str!("scripts/fit-solr-xml.sh")], "volumeMounts": [data] });
+            parts.init_containers.push(self.init_container("fit-solr-xml", fit));
+        }
     }
 }

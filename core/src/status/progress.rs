@@ -65,7 +65,10 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
     }
     let down: Vec<_> = (0..fleet.pods.len()).filter(|&pod| !findings.layout.is_up(pod)).collect();
     if !plan.waves.is_empty() {
-        return work("Starting", next_step(plan));
+        return work(
+            "Starting",
+            format!("waiting for {}", some_of(plan.pods().map(|pod| format!("{} ({})", pod.name, pod.reason)))),
+        );
     }
     if !findings.is_comparable || fleet.pods.len() < scaling.target {
         return work("Starting", "waiting for the StatefulSet".into());

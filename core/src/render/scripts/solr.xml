@@ -8,6 +8,7 @@
   <solrcloud>
     <str name="host">${solr.host.advertise:}</str>
     <int name="hostPort">${solr.port.advertise:80}</int>
+    <str name="hostContext">${hostContext:solr}</str>
     <int name="zkClientTimeout">${zkClientTimeout:30000}</int>
     <int name="distribUpdateSoTimeout">${distribUpdateSoTimeout:600000}</int>
     <int name="distribUpdateConnTimeout">${distribUpdateConnTimeout:60000}</int>
