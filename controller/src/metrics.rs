@@ -113,3 +113,25 @@ impl Metrics {
             .map_or_else(|error| error.to_string(), |()| text)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use solrcloud_core::testing::{names, running};
+
+    use super::*;
+
+    #[test]
+    fn the_example_alerts_use_metrics_that_exist_and_a_deleted_cloud_leaves_none() {
+        let metrics = Metrics::new();
+        metrics.count_error("solr");
+        metrics.record(&names(), &solrcloud_core::decide::decide(&running(serde_json::json!({}), &["v*"])));
+        let served = metrics.encode();
+        assert!(served.contains("solrcloud_unavailable_shards{namespace=\"shop\",cloud=\"books\"} 1"), "{served}");
+        let words = include_str!("../../examples/alerts.yaml").split([' ', '(', '[']);
+        for name in words.filter(|word| word.starts_with("solrcloud_")) {
+            assert!(served.contains(&format!("\n{name}")), "{name}");
+        }
+        metrics.forget(&names());
+        assert!(!metrics.encode().contains("books"));
+    }
+}

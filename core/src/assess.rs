@@ -105,6 +105,7 @@ fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<H
     // A broken pod is mended at any hour.
     let may_wait = verdict.mode == Mode::Graceful && process == Process::Running && fault.is_none();
     Member {
+        core_faults: snapshot.solr.core_faults.get(&name).cloned().unwrap_or_default(),
         name,
         node: identity.map(|identity| identity.node()).unwrap_or_default(),
         zone: node.and_then(|node| node.zone.clone()),

@@ -9,7 +9,7 @@ use solrcloud_crd::{Budget, SingleCopyShards};
 
 use crate::names::Names;
 use crate::plan::Rule;
-use crate::solr::{ClusterState, Health, Overseer};
+use crate::solr::{ClusterState, CoreFault, Health, Overseer};
 
 #[derive(Clone, Debug)]
 pub struct Fleet {
@@ -77,6 +77,8 @@ pub struct Member {
     pub ready: bool,
     /// What the process said when asked just before the cluster state was read.
     pub health: Option<Health>,
+    /// The cores that the process, asked by name, says it lacks or cannot load.
+    pub core_faults: BTreeMap<String, CoreFault>,
     pub data_persists: bool,
     /// Why it must restart.
     pub restart: Option<String>,

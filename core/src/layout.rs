@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::fleet::{Fleet, Member, Process};
-use crate::solr::{ClusterState, Health, Replica, ReplicaState, Shard, ShardState};
+use crate::solr::{ClusterState, CoreFault, Health, Replica, ReplicaState, Shard, ShardState};
 
 /// Part of the core name of a copy that the mover made; the name of the replica that it replaces follows.
 /// So a move can be read back from Solr alone, and Solr refuses a second copy for the same source.
@@ -24,7 +24,7 @@ pub enum CopyState {
     Recovering,
     Down,
     RecoveryFailed,
-    /// Its pod has loaded every core that it has, and this is not among them.
+    /// Its pod is live, and says that it has no such core.
     Lost,
     /// Its node is not live, and is no pod of this cloud.
     Vanished,
@@ -183,7 +183,7 @@ impl<'a> Layout<'a> {
     fn elsewhere(&self, replica: &Replica, is_live: bool) -> (Option<usize>, CopyState) {
         let renamed = self.fleet.names.ordinal_of_node(&replica.node).filter(|pod| *pod < self.live.len());
         match renamed.map(|pod| (pod, &self.fleet.pods[pod])) {
-            Some((pod, member)) if !is_live => (Some(pod), not_loaded(member, self.live[pod])),
+            Some((pod, member)) if !is_live => (Some(pod), not_loaded(replica, member, self.live[pod])),
             Some((_, member)) if !member.is_vouched_for() => (None, CopyState::Doubtful),
             _ if is_live => (None, as_reported(replica)),
             _ => (None, CopyState::Vanished),
@@ -251,14 +251,17 @@ fn on_our_pod(replica: &Replica, member: &Member, is_live: bool) -> CopyState {
     match as_reported(replica) {
         _ if member.process != Process::Running || !is_live => CopyState::Down,
         CopyState::Serving if !member.is_vouched_for() => CopyState::Doubtful,
-        CopyState::Down => not_loaded(member, is_live),
+        CopyState::Down => not_loaded(replica, member, is_live),
         state => state,
     }
 }
 
-fn not_loaded(member: &Member, is_live: bool) -> CopyState {
-    let has_loaded_all = is_live && member.process == Process::Running && member.health == Some(Health::Settled);
-    if has_loaded_all { CopyState::Lost } else { CopyState::Down }
+fn not_loaded(replica: &Replica, member: &Member, is_live: bool) -> CopyState {
+    match member.core_faults.get(&replica.core).filter(|_| is_live && member.process == Process::Running) {
+        Some(CoreFault::Absent) => CopyState::Lost,
+        Some(CoreFault::CannotLoad) => CopyState::RecoveryFailed,
+        None => CopyState::Down,
+    }
 }
 
 fn pair_moves(copies: &mut [Copy]) -> Vec<(usize, usize)> {

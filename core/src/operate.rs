@@ -108,7 +108,7 @@ pub fn operate(layout: &Layout) -> Operation {
     let solr_steps = solr_steps(layout, &moves, &pod_steps);
     let (size, cannot_shrink) = size(layout);
     let is_even = may_rebalance(layout) && moves.moves.is_empty();
-    let stall = stall(fleet, &plan, &moves).or(cannot_shrink);
+    let stall = stall(layout, &plan, &moves).or(cannot_shrink);
     Operation { plan, moves, pod_steps, solr_steps, size, is_even, stall }
 }
 
@@ -200,8 +200,8 @@ fn size(layout: &Layout) -> (usize, Option<Stall>) {
         |&pod: &usize| layout.copies_on(pod).any(|(_, copy)| scaling.target > 0 || copy.state != CopyState::Lost);
     let stall = if let Err(error) = &fleet.cluster {
         Some(Stall::unless_it_passes("SolrUnreachable", format!("the scale-down needs Solr's state: {error}")))
-    } else if let Some(pod) = departing().find(|&pod| layout.is_unknown(pod)) {
-        Some(Stall::unless_it_passes("UnknownNode", format!("{} is Ready, but Solr does not know it", name(pod))))
+    } else if let Some(unknown) = unknown_node(layout, departing()) {
+        Some(unknown)
     } else if !departing().any(|pod| holds_data(&pod)) {
         return (scaling.target, None);
     } else {
@@ -217,7 +217,13 @@ fn size(layout: &Layout) -> (usize, Option<Stall>) {
     (scaling.size, stall)
 }
 
-fn stall(fleet: &Fleet, plan: &Plan, moves: &Moves) -> Option<Stall> {
+fn unknown_node(layout: &Layout, mut among: std::ops::Range<usize>) -> Option<Stall> {
+    let name = &layout.fleet.pods[among.find(|&pod| layout.is_unknown(pod))?].name;
+    Some(Stall::unless_it_passes("UnknownNode", format!("{name} is Ready, but Solr does not know it")))
+}
+
+fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
+    let fleet = layout.fleet;
     let is_replaced = |pod: usize| plan.pods().any(|planned| planned.pod == pod) || fleet.is_departing(pod);
     let mut faulty = fleet.pods.iter().enumerate().filter(|(pod, _)| !is_replaced(*pod));
     if let Some((name, fault)) = faulty.find_map(|(_, member)| Some((&member.name, member.fault.as_ref()?))) {
@@ -240,6 +246,10 @@ fn stall(fleet: &Fleet, plan: &Plan, moves: &Moves) -> Option<Stall> {
     }
     if let (Err(error), true) = (&fleet.cluster, fleet.pods.iter().any(|pod| pod.drain.is_some())) {
         return Some(Stall::unless_it_passes("SolrUnreachable", format!("the eviction needs Solr's state: {error}")));
+    }
+
+    if let Some(unknown) = unknown_node(layout, 0..fleet.pods.len()).filter(|_| !moves.stuck.is_empty()) {
+        return Some(unknown);
     }
 
     let is_idle = plan.waves.is_empty() && moves.moves.is_empty();

@@ -38,6 +38,9 @@ pub fn definition() -> Value {
         // Rust's defaults would be written into the user's object, and a null would be stored.
         schema.remove("default");
         schema.remove("nullable");
+        for bound in ["minimum", "maximum"] {
+            schema.entry(bound).and_modify(|number| *number = json!(number.as_f64().map(|it| it as i64)));
+        }
         // The API server warns about formats that it does not know.
         if schema.get("format").and_then(Value::as_str).is_some_and(|format| format.starts_with("uint")) {
             schema.insert("format".into(), "int32".into());

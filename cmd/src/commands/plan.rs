@@ -4,13 +4,13 @@ use anyhow::{Result, anyhow};
 use solrcloud_core::assess::Assessment;
 use solrcloud_core::fleet::{Fleet, Policy};
 use solrcloud_core::plan::{offline_fleet, plan};
-use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::snapshot::{Snapshot, update_revision};
 use solrcloud_core::solr::{Depth, parse_cluster_status};
-use solrcloud_core::{input, preview};
+use solrcloud_core::{input, preview, request};
 use solrcloud_crd::Budget;
 
 use crate::cli::Target;
-use crate::cluster::Connection;
+use crate::cluster::{Cloud, Connection};
 use crate::files;
 use crate::output::Output;
 use crate::picture::Picture;
@@ -76,10 +76,23 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
         view.notes.extend(notes);
         PlanView { preview: true, ..view }
     } else {
-        args.as_it_stands(&super::look(&args.target, connection, Depth::Thorough).await?.1)
+        args.as_it_stands(&once_seen(&super::open(&args.target, connection).await?).await?)
     };
     let names = view.plan.pods().map(|pod| format!("pod/{}", pod.name));
     args.output.show(&view, || view.lines(args.output.is_wide()), names)
+}
+
+/// People ask for the plan right after an edit, which the controller and the StatefulSet take a moment to see.
+async fn once_seen(cloud: &Cloud) -> Result<Picture> {
+    for _ in 0..10 {
+        let snapshot = cloud.kubernetes(false).await?;
+        let has_caught_up = snapshot.stateful_set().is_none_or(|set| update_revision(set).is_some());
+        if snapshot.is_run_by_apache() || (request::are_all_seen(&snapshot) && has_caught_up) {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+    }
+    cloud.picture(Depth::Thorough).await
 }
 
 impl Args {

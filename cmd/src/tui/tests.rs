@@ -1,1 +1,128 @@
+use crossterm::event::{KeyCode, KeyEvent};
+use kube::ResourceExt;
+use ratatui::backend::TestBackend;
+use ratatui::style::Color;
+use serde_json::json;
+use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::testing::{edited, names, now, running, store_status};
 
+use super::actions::Intent;
+use super::*;
+
+/// One pod is back from its restart, with a copy still recovering.
+fn mid_rollout() -> Snapshot {
+    let cloud = running(json!({ "replicas": 4 }), &["0* 1T", "2* 3r", "1* 2 0P"]);
+    let mut snapshot = edited(cloud, json!({ "solrImage": { "tag": "10.0.0" } }));
+    snapshot.objects.pods[3] =
+        running(json!({ "replicas": 4, "solrImage": { "tag": "10.0.0" } }), &[""; 0]).objects.pods.remove(3);
+    let restart = json!({ "pod": snapshot.objects.pods[3].name_any(), "uid": "old", "wave": 1, "started": now() });
+    let status = snapshot.cloud.status.as_mut().unwrap();
+    (status.rollout, status.seconds_per_pod) =
+        (serde_json::from_value(json!({ "restarts": [restart] })).unwrap(), Some(30));
+    store_status(&mut snapshot);
+    snapshot
+}
+
+fn showing(snapshot: Snapshot, mut app: App) -> App {
+    app.open(names());
+    app.take(vec![Update::Picture { picture: Box::new(Picture::of(snapshot)), stale_solr: None }], now());
+    app
+}
+
+fn app() -> App {
+    showing(mid_rollout(), App::new(false, true))
+}
+
+fn screen_of(app: &mut App, width: u16, height: u16) -> TestBackend {
+    let mut terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
+    terminal.draw(|frame| draw(frame, app)).unwrap();
+    terminal.backend().clone()
+}
+
+fn screen(app: &mut App) -> String {
+    screen_of(app, 80, 24).to_string()
+}
+
+fn type_in(app: &mut App, keys: &str) -> Option<Effect> {
+    let code = |key| if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
+    keys.chars().map(|key| app.press(KeyEvent::from(code(key)))).last().flatten()
+}
+
+fn asking_to_restart() -> App {
+    let mut app = app();
+    let Some(Effect::Propose(id, Intent::Restart { pod: None, at: None })) = type_in(&mut app, "R") else { panic!() };
+    let proposal = crate::propose::restart::restart(&Picture::of(running(json!({}), &["0* 1"])), &[], None, None);
+    app.take(vec![Update::Proposed(id, Ok(proposal.unwrap()))], now());
+    app
+}
+
+#[test]
+fn the_screens_of_a_rollout() {
+    for (name, keys) in [("overview", ""), ("plan", "2"), ("map", "3ll"), ("help", "?")] {
+        let mut app = app();
+        type_in(&mut app, keys);
+        insta::assert_snapshot!(name, screen(&mut app));
+    }
+    insta::assert_snapshot!("confirm", screen(&mut asking_to_restart()));
+}
+
+#[test]
+fn enter_alone_cancels_and_readonly_has_no_action() {
+    assert!(type_in(&mut asking_to_restart(), "\n").is_none());
+    assert!(matches!(type_in(&mut asking_to_restart(), "l\n"), Some(Effect::Make(_))));
+    let mut app = showing(mid_rollout(), App::new(true, true));
+    for key in ["r", "R", "t", "T", "s", "e", "p"] {
+        assert!(type_in(&mut app, key).is_none() && app.dialog.is_none());
+    }
+}
+
+#[test]
+fn an_action_goes_to_the_pod_that_the_filter_left() {
+    let Some(Effect::Propose(_, intent)) = type_in(&mut app(), "/cloud-2\ne") else { panic!() };
+    assert_eq!(intent, Intent::Evict("books-solrcloud-2".into()));
+    assert!(type_in(&mut app(), "/nothing\ne").is_none());
+}
+
+#[test]
+fn stale_data_stays_on_screen_with_its_age() {
+    let mut app = app();
+    app.take(vec![Update::Lost("connection refused".into())], now() + jiff::SignedDuration::from_secs(42));
+    let screen = screen(&mut app);
+    assert!(screen.contains("STALE for 42s") && screen.contains("books-solrcloud-3"), "{screen}");
+}
+
+#[test]
+fn no_colour_is_none_and_a_log_cannot_steer_the_terminal() {
+    let mut app = showing(mid_rollout(), App::new(false, false));
+    assert!(
+        screen_of(&mut app, 80, 24)
+            .buffer()
+            .content
+            .iter()
+            .all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset))
+    );
+    type_in(&mut app, "5");
+    app.take(vec![Update::Log("ERROR \u{1b}]0;title\u{7}".into())], now());
+    assert!(screen(&mut app).contains("ERROR \u{fffd}]0;title\u{fffd}"));
+}
+
+#[test]
+fn any_keys_at_any_size_leave_a_screen_that_help_can_open_over() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let keys: Vec<char> = "12345jklhgG/é?\nrtTsep ".chars().collect();
+    for mut app in
+        [app(), asking_to_restart(), showing(solrcloud_core::testing::created(json!({})), App::new(false, true))]
+    {
+        for _ in 0..600 {
+            type_in(&mut app, &keys[rng.usize(..keys.len())].to_string());
+            let most = rng.choice([6, 30, 100]).unwrap();
+            screen_of(&mut app, rng.u16(..most), rng.u16(..most / 2));
+            if rng.u8(..10) == 0 {
+                (app.dialog, app.is_filtering) = (None, false);
+            }
+        }
+        (app.dialog, app.is_filtering) = (None, false);
+        type_in(&mut app, "?");
+        assert!(screen(&mut app).contains("any key closes"));
+    }
+}

@@ -3357,7 +3357,7 @@ spec:
                       terminationGracePeriodSeconds:
                         description: "Default: 60."
                         format: int64
-                        minimum: 10.0
+                        minimum: 10
                         type: integer
                       tolerations:
                         items:
@@ -4408,8 +4408,8 @@ spec:
                 default: 3
                 description: The number of Solr pods.
                 format: int32
-                maximum: 5000.0
-                minimum: 0.0
+                maximum: 5000
+                minimum: 0
                 type: integer
               scaling:
                 description: Whether replicas move when the number of pods changes.
@@ -4417,8 +4417,8 @@ spec:
                   maxConcurrentMoves:
                     description: "How many replicas may be copied at once, for any purpose. Default: 2."
                     format: int32
-                    maximum: 64.0
-                    minimum: 1.0
+                    maximum: 64
+                    minimum: 1
                     type: integer
                   populatePodsOnScaleUp:
                     description: "Move replicas onto the pods that a scale-up adds. Default: true."
@@ -4433,8 +4433,8 @@ spec:
                   commonServicePort:
                     description: "The port of the common Service. Default: 80, or 443 with TLS."
                     format: int32
-                    maximum: 65535.0
-                    minimum: 0.0
+                    maximum: 65535
+                    minimum: 0
                     type: integer
                   external:
                     description: Addresses outside the cluster.
@@ -4464,8 +4464,8 @@ spec:
                       nodePortOverride:
                         description: "The port of each node's Service behind an Ingress. Default: 80, or 443 with TLS."
                         format: int32
-                        maximum: 65535.0
-                        minimum: 0.0
+                        maximum: 65535
+                        minimum: 0
                         type: integer
                       useExternalAddress:
                         description: Have nodes advertise their external names.
@@ -4489,8 +4489,8 @@ spec:
                   podPort:
                     description: "The port that Solr listens on. Default: 8983."
                     format: int32
-                    maximum: 65535.0
-                    minimum: 0.0
+                    maximum: 65535
+                    minimum: 0
                     type: integer
                 type: object
               solrClientTLS:
@@ -4777,7 +4777,7 @@ spec:
                       progressDeadlineSeconds:
                         description: "How long an operation may make no progress before it is reported as Stalled; 0 for ever. Default: 1800."
                         format: int32
-                        minimum: 0.0
+                        minimum: 0
                         type: integer
                       propagation:
                         description: >-
@@ -4790,7 +4790,7 @@ spec:
                       settleSeconds:
                         description: "How long to wait after a wave has recovered. Default: 0."
                         format: int32
-                        minimum: 0.0
+                        minimum: 0
                         type: integer
                       singleCopyShards:
                         description: "What to do where one pod holds all of a shard's copies that can lead. Default: Restart."
@@ -4991,8 +4991,8 @@ spec:
                       maxUnavailableReplicas:
                         description: "The disruption budget. It never exceeds what the quorum can spare. Default: 1."
                         format: int32
-                        maximum: 65535.0
-                        minimum: 0.0
+                        maximum: 65535
+                        minimum: 0
                         type: integer
                       persistence:
                         description: "Default: a claim of 5Gi for each member."
@@ -5088,46 +5088,46 @@ spec:
                             properties:
                               failureThreshold:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               initialDelaySeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               periodSeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               successThreshold:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               timeoutSeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                             type: object
                           readinessProbe:
                             properties:
                               failureThreshold:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               initialDelaySeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               periodSeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               successThreshold:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                               timeoutSeconds:
                                 format: int32
-                                minimum: 0.0
+                                minimum: 0
                                 type: integer
                             type: object
                         type: object
@@ -5147,8 +5147,8 @@ spec:
                       replicas:
                         description: "1, 3 or 5, fixed once the ensemble exists. Default: 3."
                         format: int32
-                        maximum: 65535.0
-                        minimum: 1.0
+                        maximum: 65535
+                        minimum: 1
                         type: integer
                       volumeMounts:
                         items:
@@ -5413,7 +5413,7 @@ spec:
                           type: string
                         wave:
                           format: int32
-                          minimum: 0.0
+                          minimum: 0
                           type: integer
                       type: object
                     type: array
@@ -5434,7 +5434,7 @@ spec:
               secondsPerPod:
                 description: How long a pod takes from leaving the Service to having recovered.
                 format: int32
-                minimum: 0.0
+                minimum: 0
                 type: integer
               solrNodes:
                 items:

@@ -1,1 +1,131 @@
+use super::*;
+use crate::fleet::{Failure, Fleet};
+use crate::layout::replacement_core;
+use crate::operate::{SolrStep, operate};
+use crate::solr::{CoreFault, Health};
+use crate::testing::{fleet, state};
 
+fn evicting(mut fleet: Fleet, pod: usize, no_room: NoRoom) -> Fleet {
+    fleet.pods[pod].drain = Some(Drain::Evict { to: None, no_room });
+    fleet
+}
+
+fn targets(fleet: &Fleet) -> Vec<(Option<usize>, Option<usize>)> {
+    plan_moves(&Layout::of(fleet)).moves.iter().map(|planned| (planned.source_pod, planned.target_pod)).collect()
+}
+
+/// The shard's last copy replaces its first.
+fn mid_move(shard: &str) -> Fleet {
+    let mut fleet = evicting(fleet(4, &[shard]), 0, NoRoom::Refuse);
+    state(&mut fleet).shards[0].replicas.last_mut().unwrap().core = replacement_core("docs", "shard1", "core_node10");
+    fleet
+}
+
+fn stage(fleet: &Fleet) -> Stage {
+    plan_moves(&Layout::of(fleet)).moves.remove(0).stage
+}
+
+#[test]
+fn a_target_is_in_another_zone_then_current_then_least_loaded() {
+    let mut fleet = evicting(fleet(5, &["0T 1*", "2*", "3* 2"]), 0, NoRoom::Refuse);
+    assert_eq!(targets(&fleet), [(Some(0), Some(4))]);
+    fleet.pods[4].restart = Some("outdated".into());
+    assert_eq!(targets(&fleet), [(Some(0), Some(3))]);
+    fleet.pods.iter_mut().zip("babaa".chars()).for_each(|(pod, zone)| pod.zone = Some(zone.into()));
+    assert_eq!(targets(&fleet), [(Some(0), Some(2))]);
+    assert_eq!(plan_moves(&Layout::of(&fleet)).moves[0].kind, ReplicaType::Tlog);
+}
+
+#[test]
+fn the_source_goes_only_once_its_replacement_is_active() {
+    assert_eq!(stage(&mid_move("0 1* 2r")), Stage::Copying);
+    assert_eq!(stage(&mid_move("0 1* 2")), Stage::Finishing);
+    assert_eq!(stage(&mid_move("0* 1r 2")), Stage::Copying);
+    assert_eq!(stage(&mid_move("0 1* 2f")), Stage::Undoing("core_node12".into()));
+    let mut unconfirmed = mid_move("0 1* 2");
+    unconfirmed.pods[2].health = Some(Health::NotLive);
+    assert_eq!(stage(&unconfirmed), Stage::Copying);
+}
+
+#[test]
+fn with_no_room_nothing_starts_unless_told_to_stack_or_drop() {
+    let with = |no_room| evicting(fleet(2, &["0*", "0 1*"]), 0, no_room);
+    assert_eq!(targets(&with(NoRoom::Refuse)), []);
+    assert_eq!(operate(&Layout::of(&with(NoRoom::Refuse))).stall.unwrap().reason, "CannotMove");
+    assert_eq!(targets(&with(NoRoom::Stack)), [(Some(0), Some(1)); 2]);
+    assert_eq!(targets(&with(NoRoom::Drop)), [(Some(0), Some(1)), (Some(0), None)]);
+    assert_eq!(targets(&evicting(fleet(2, &["0* 1P"]), 0, NoRoom::Drop)), []);
+}
+
+#[test]
+fn moves_are_bounded_and_back_off_and_a_lasting_failure_quotes_solr() {
+    let mut fleet = evicting(fleet(2, &["0*"; 5]), 0, NoRoom::Refuse);
+    let started = |fleet: &Fleet| operate(&Layout::of(fleet)).solr_steps.iter().map(SolrStep::key).collect::<Vec<_>>();
+    let first = started(&fleet);
+    assert_eq!(first.len(), 2);
+    (0..3).for_each(|_| Failure::record(&mut fleet.failures, first[0].clone(), "No space left".into(), fleet.now));
+    assert!(!started(&fleet).contains(&first[0]));
+    assert!(operate(&Layout::of(&fleet)).stall.unwrap().message.ends_with("No space left"));
+    fleet.now += jiff::SignedDuration::from_secs(8);
+    assert_eq!(started(&fleet), first);
+}
+
+#[test]
+fn a_rebalance_makes_the_fewest_moves() {
+    let mut fleet = fleet(4, &["0* 1"; 4]);
+    fleet.rebalance = true;
+    let mut moves = targets(&fleet);
+    moves.sort_by_key(|(_, to)| *to);
+    assert_eq!(moves.iter().map(|(_, to)| to.unwrap()).collect::<Vec<_>>(), [2, 2, 3, 3]);
+    fleet.cluster = crate::testing::fleet(4, &["0* 1", "2* 3", "0*"]).cluster;
+    assert_eq!(targets(&fleet), []);
+}
+
+#[test]
+fn a_scale_down_shrinks_only_past_pods_that_are_known_to_be_empty() {
+    let shrinking = |shards: &[&str]| {
+        let mut fleet = fleet(4, shards);
+        fleet.scaling.target = 2;
+        fleet
+    };
+    let size = |fleet: &Fleet| operate(&Layout::of(fleet)).size;
+    let mut fleet = shrinking(&["2* 3"]);
+    assert_eq!((targets(&fleet), size(&fleet)), (vec![(Some(2), Some(0)), (Some(3), Some(1))], 4));
+    fleet.scaling.vacate = false;
+    assert_eq!((targets(&fleet), size(&fleet)), (vec![], 2));
+    let mut fleet = shrinking(&["0* 1"]);
+    assert_eq!(size(&fleet), 2);
+    fleet.cluster = Err("no answer".into());
+    assert_eq!(size(&fleet), 4);
+}
+
+#[test]
+fn a_repair_rebuilds_in_place_and_never_deletes_the_only_copy() {
+    let mut fleet = fleet(3, &["0d 1*", "0d", "v 1* 2"]);
+    fleet.repair = [fleet.pods[0].node.clone(), "gone:8983_solr".into()].into();
+    // Solr calls a node healthy while its cores are still opening.
+    fleet.pods[0].health = Some(Health::Settled);
+    assert_eq!(targets(&fleet), [(None, Some(0))]);
+    fleet.pods[0].core_faults = [1, 2].map(|n| (format!("docs_shard{n}_replica_n0"), CoreFault::Absent)).into();
+    assert_eq!(targets(&fleet), [(Some(0), Some(0)), (None, Some(0))]);
+}
+
+#[test]
+fn a_cordoned_ephemeral_pod_is_emptied_and_only_then_let_go() {
+    use crate::action::Verb;
+    let drained = |shard: &str| {
+        let mut snapshot = crate::testing::running(serde_json::json!({}), &[shard]);
+        for (pod, node) in snapshot.objects.pods.iter_mut().zip(["old", "new", "new"]) {
+            let spec = pod.spec.as_mut().unwrap();
+            spec.node_name = Some(node.into());
+            spec.volumes.as_mut().unwrap().push(serde_json::from_str(r#"{"name": "data", "emptyDir": {}}"#).unwrap());
+        }
+        snapshot.objects.nodes.insert("old".into(), crate::snapshot::NodeFacts { zone: None, cordoned: true });
+        let decision = crate::decide::decide(&snapshot);
+        let is_let_go = decision.actions.iter().any(|action| {
+            matches!(&action.verb, Verb::Patch { patch, .. } if action.name.ends_with("-0") && patch["metadata"]["labels"][crate::names::EMPTY_LABEL] == "true")
+        });
+        (decision.solr_steps.len(), is_let_go)
+    };
+    assert_eq!([drained("0 1*"), drained("2 1*")], [(1, false), (0, true)]);
+}

@@ -19,24 +19,32 @@ pub(super) struct Explanation {
 impl Scene<'_> {
     /// Why the pod cannot go in this scene: the strongest rule, and a lasting cause before a passing one.
     pub fn explain(&self, pod: usize) -> Option<Explanation> {
-        let refusal = self.refusals(pod).min_by_key(|refusal| (!self.is_lasting(*refusal), refusal.rule));
+        let refusal = self.refusals(pod).min_by_key(|refusal| (!self.is_lasting(pod, *refusal), refusal.rule));
         let refusal = refusal.or(self.is_recovering(pod).then_some(Refusal { rule: Rule::LetRecover, shard: None }))?;
         let reason = match refusal.shard {
             Some(shard) => self.shard_reason(pod, refusal.rule, &self.layout.shards[shard]),
             None => self.pod_reason(pod, refusal.rule),
         };
-        Some(Explanation { rule: refusal.rule, reason, is_lasting: self.is_lasting(refusal) })
+        Some(Explanation { rule: refusal.rule, reason, is_lasting: self.is_lasting(pod, refusal) })
     }
 
-    fn is_lasting(&self, refusal: Refusal) -> bool {
+    fn is_lasting(&self, pod: usize, refusal: Refusal) -> bool {
         let shard = refusal.shard.map(|shard| &self.layout.shards[shard]);
         match refusal.rule {
-            Rule::KeepData | Rule::SingleCopy => self.wave.is_empty(),
+            Rule::KeepData => {
+                self.wave.is_empty() && !shard.is_some_and(|shard| self.has_a_peer_to_wait_for(pod, shard))
+            }
+            Rule::SingleCopy => self.wave.is_empty(),
             Rule::UnknownState | Rule::UnknownNode | Rule::NoLeader => true,
             Rule::KeepLeader | Rule::ShardBudget => shard.is_some_and(|shard| self.dead_copy(shard).is_some()),
             Rule::OverseerLast => matches!(self.layout.fleet.overseer, Overseer::Unknown(_)),
             _ => false,
         }
+    }
+
+    /// Nobody is asked to give up data while another copy may yet come back.
+    fn has_a_peer_to_wait_for(&self, pod: usize, shard: &ShardView) -> bool {
+        shard.copies.iter().any(|copy| copy.pod != Some(pod) && copy.can_lead() && !self.state(copy).is_dead())
     }
 
     /// A copy that nothing is going to bring back. In a saved state, that is any on a node that is not live.
@@ -92,6 +100,9 @@ impl Scene<'_> {
             None => other(|state| state != CopyState::Serving),
         };
         match rule {
+            Rule::KeepData if self.has_a_peer_to_wait_for(pod, view) => {
+                format!("its copy of {shard} dies with it, and {missing}")
+            }
             Rule::KeepData => format!(
                 "{shard} would be lost with this pod's ephemeral storage, and no other pod can take it; \
                  add a pod, or accept the loss with `{} --lose-data`",

@@ -16,8 +16,7 @@ pub(super) fn fill_wave(scene: &mut Scene, order: &[usize]) -> Vec<usize> {
             break;
         }
         for &pod in order {
-            if scene.pending[pod] && scene.refusal(pod).is_none() && (interrupts_recovery || !scene.is_recovering(pod))
-            {
+            if scene.pending[pod] && scene.refusal(pod).is_none() && scene.is_recovering(pod) == interrupts_recovery {
                 scene.take_down(pod);
                 picked.push(pod);
             }

@@ -31,7 +31,10 @@ impl<'a> Scene<'a> {
             let mut copies = layout.counted_copies_on(pod).peekable();
             copies.peek().is_some() && copies.all(|(_, copy)| !copy.state.is_up())
         };
-        let unavailable: Vec<bool> = (0..pods.len()).map(|pod| !layout.is_up(pod) || serves_nothing(pod)).collect();
+        // A replaced pod is Ready well before its replicas are, and is not available until they are.
+        let is_returning = |pod: usize| !pending[pod] && super::returning(layout, pod).is_some();
+        let is_unavailable = |pod| !layout.is_up(pod) || serves_nothing(pod) || is_returning(pod);
+        let unavailable: Vec<bool> = (0..pods.len()).map(is_unavailable).collect();
         let overseer = match &layout.fleet.overseer {
             Overseer::On(node) => pods.iter().position(|pod| pod.node == *node),
             Overseer::Absent | Overseer::Unknown(_) => None,

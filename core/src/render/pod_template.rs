@@ -64,6 +64,7 @@ impl Renderer<'_> {
             self.spec.backup_repositories.iter().map(|repository| repository.name.as_str()).collect();
         let annotations = json!({
             names::CONFIG_DIGEST: digest(own_xml + config.as_ref().map_or("", |config| &config.digest)),
+            "kubectl.kubernetes.io/default-container": names::SOLR_CONTAINER,
             names::TLS_DIGEST: self.snapshot.inputs.tls_digest,
             names::BACKUP_REPOSITORIES: (!repositories.is_empty()).then(|| repositories.join(",")),
         });

@@ -1,1 +1,88 @@
+use super::*;
+use crate::action::Verb;
+use crate::decide::decide;
+use crate::json::{items, named, text};
+use crate::testing::{created, edited, running};
 
+fn template(spec: Value) -> Value {
+    Renderer::new(&created(spec)).template().unwrap()
+}
+
+fn applied(snapshot: &Snapshot, kind: Kind, name: &str) -> Value {
+    let found = decide(snapshot).actions.into_iter().find(|action| action.kind == kind && action.name == name);
+    match found.map(|action| action.verb) {
+        Some(Verb::Apply(manifest)) => manifest,
+        _ => Value::Null,
+    }
+}
+
+fn every_feature() -> Value {
+    serde_saphyr::from_str(include_str!("every-feature.yaml")).unwrap()
+}
+
+/// If this fails, upgrading the controller would restart every cloud. Make the change depend on a new field instead.
+#[test]
+fn the_pod_templates_are_as_released() {
+    let yaml = |value: &Value| serde_saphyr::to_string(value).unwrap();
+    for (name, spec) in [("default", json!({})), ("every_feature", every_feature())] {
+        let ensemble = applied(&created(spec.clone()), Kind::StatefulSet, "books-solrcloud-zookeeper");
+        insta::assert_snapshot!(
+            name,
+            yaml(&json!({ "solr": template(spec), "zookeeper": ensemble["spec"]["template"] }))
+        );
+    }
+}
+
+#[test]
+fn the_pod_count_is_no_part_of_the_template() {
+    assert_eq!(template(json!({ "replicas": 1 })), template(json!({ "replicas": 9 })));
+}
+
+#[test]
+fn headless_names_come_with_a_short_dns_cache() {
+    let solr = &template(json!({ "solrAddressability": { "nodeAddressing": "Headless" } }))["spec"]["containers"][0];
+    assert_eq!(named(&solr["env"], "SOLR_HOST")["value"], "$(POD_NAME).books-solrcloud-headless.shop");
+    assert!(text(&named(&solr["env"], "SOLR_OPTS")["value"]).contains("inetaddr.ttl=1"));
+}
+
+#[test]
+fn a_former_port_stays_routable_until_its_pod_is_gone() {
+    let snapshot =
+        edited(running(json!({}), &["0* 2"]), json!({ "replicas": 2, "solrAddressability": { "podPort": 9000 } }));
+    let service = applied(&snapshot, Kind::Service, "books-solrcloud-2");
+    assert_eq!(items(&service["spec"]["ports"]).iter().map(|port| &port["port"]).collect::<Vec<_>>(), [9000, 8983]);
+}
+
+#[test]
+fn users_text_stays_text_in_solr_xml() {
+    let gcs = json!({ "name": "a", "gcs": { "bucket": "</str><x a='&" } });
+    let xml = Renderer::new(&created(json!({ "additionalLibs": ["<lib>"], "backupRepositories": [gcs] }))).solr_xml();
+    assert!(xml.contains("&lt;/str&gt;&lt;x a=&apos;&amp;") && xml.contains("&lt;lib&gt;"), "{xml}");
+}
+
+#[test]
+fn the_disruption_budget_follows_the_shards_and_not_readiness() {
+    let allowed = |shard| {
+        applied(&running(json!({}), &[shard]), Kind::PodDisruptionBudget, "books-solrcloud")["spec"]["maxUnavailable"]
+            .take()
+    };
+    assert_eq!([allowed("0* 1"), allowed("0* 1r")], [1, 0]);
+}
+
+#[test]
+fn the_zookeeper_operator_gets_its_object_and_its_image_is_not_ours() {
+    let mut snapshot =
+        created(json!({ "zookeeperRef": { "provided": { "image": { "repository": "pravega/zookeeper" } } } }));
+    let own = |snapshot: &Snapshot| applied(snapshot, Kind::StatefulSet, "books-solrcloud-zookeeper");
+    assert_eq!(own(&snapshot)["spec"]["template"]["spec"]["containers"][0]["image"], "library/zookeeper:3.8");
+    snapshot.inputs.zookeeper_operator = true;
+    let cluster = applied(&snapshot, Kind::ZookeeperCluster, "books-solrcloud-zookeeper");
+    assert_eq!((&cluster["spec"]["image"]["repository"], own(&snapshot)), (&json!("pravega/zookeeper"), Value::Null));
+}
+
+#[test]
+fn a_field_with_no_effect_is_named() {
+    let status = decide(&running(json!({ "zookeeperRef": { "provided": {} } }), &["0*"])).status;
+    assert_eq!(status.ignored_fields, ["zookeeperRef.provided: connectionInfo wins"]);
+    assert!(status.holding("Unsupported").is_some() && status.holding("Ready").is_some());
+}

@@ -70,6 +70,14 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
             found.push(Change { mode, what, is_metadata: true });
         }
     }
+    // Our init containers have Solr's image and resources, and need no mention of their own.
+    if found.iter().any(|change| change.mode > Mode::Silent) {
+        found.retain(|change| change.mode > Mode::Silent || !change.what.ends_with(" resources"));
+    }
+    if let Some(image) = found.iter().find(|change| change.what.starts_with("image ")).map(|it| format!(" {}", it.what))
+    {
+        found.retain(|change| !change.what.ends_with(&image));
+    }
     found.sort_by_key(|change| (Reverse(change.mode), !change.what.starts_with("image")));
     found
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::reply::failure;
-use super::{ClusterState, Health, ReplicaType, Trust, parse_cluster_status};
+use super::{ClusterState, CoreFault, Health, ReplicaType, Trust, parse_cluster_status};
 use crate::text::excerpt;
 
 const STATE_LIMIT: usize = 128 << 20;
@@ -114,6 +114,17 @@ impl SolrClient {
             Err(SolrError::Denied(_)) => Some(true),
             Err(_) => None,
         }
+    }
+
+    /// None while the pod has the core, loaded or still loading, and if it does not say.
+    pub async fn core_fault(&self, pod: &Endpoint, core: &str) -> Option<CoreFault> {
+        let query = form_urlencoded::Serializer::new(String::new()).append_pair("core", core).finish();
+        let path = format!("/solr/admin/cores?action=STATUS&indexInfo=false&wt=json&{query}");
+        let reply = self.json(pod, &path, PROBE_TIME).await.ok()?;
+        if reply["initFailures"].get(core).is_some() {
+            return Some(CoreFault::CannotLoad);
+        }
+        reply["status"][core].as_object()?.is_empty().then_some(CoreFault::Absent)
     }
 
     /// The size in bytes of each core on the pod.

@@ -7,7 +7,7 @@ mod state;
 mod tls;
 
 pub use client::{Access, Credentials, Dial, Endpoint, Io, SolrClient, SolrError};
-pub use read::{Depth, Health, Overseer, SolrView, read};
+pub use read::{CoreFault, Depth, Health, Overseer, SolrView, read};
 pub use reply::{ReplyError, parse_cluster_status};
 pub use state::{ClusterState, Replica, ReplicaState, ReplicaType, Shard, ShardState};
 pub use tls::Trust;

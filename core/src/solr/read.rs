@@ -1,6 +1,6 @@
 //! One look at Solr: the nodes' own health first, then the cluster state, from any pod that answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,17 +8,21 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use serde::{Deserialize, Serialize};
 
-use super::{ClusterState, Endpoint, ReplicaState, SolrClient, SolrError};
+use super::{ClusterState, Endpoint, Replica, ReplicaState, SolrClient, SolrError};
 
 /// How long one pod may be silent before the next is asked as well.
 const PATIENCE: Duration = Duration::from_millis(1500);
 const CONCURRENT_PROBES: usize = 64;
+/// Any more are asked about once these are mended.
+const MOST_SUSPECTS: usize = 64;
+/// A new replica is in the state a moment before its pod hears of it, so an absent core is asked about twice.
+const CREATION_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Health {
-    /// Live, with every core that it has loaded and recovered.
+    /// Live, and each core that it has opened so far is active. Solr does not count those that it is still opening.
     Settled,
-    /// Live, with cores still loading or recovering.
+    /// Live, with cores still registering or recovering.
     Loading,
     NotLive,
 }
@@ -27,6 +31,13 @@ impl Health {
     pub fn is_live(self) -> bool {
         self != Self::NotLive
     }
+}
+
+/// Why a replica will not come up on a pod that is live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoreFault {
+    Absent,
+    CannotLoad,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +55,9 @@ pub struct SolrView {
     pub overseer: Overseer,
     /// By pod name.
     pub health: BTreeMap<String, Health>,
+    /// By pod name, then by core name.
+    #[serde(default)]
+    pub core_faults: BTreeMap<String, BTreeMap<String, CoreFault>>,
     pub answered_by: Option<String>,
     pub credentials_refused: bool,
     pub refuses_strangers: Option<bool>,
@@ -55,6 +69,7 @@ impl SolrView {
             cluster: Err(why.into()),
             overseer: Overseer::Absent,
             health: BTreeMap::new(),
+            core_faults: BTreeMap::new(),
             answered_by: None,
             credentials_refused: false,
             refuses_strangers: None,
@@ -74,7 +89,7 @@ pub enum Depth {
 
 /// `pods` are those whose container runs, in the order in which they should be asked.
 pub async fn read(solr: &SolrClient, pods: &[Endpoint], depth: Depth) -> SolrView {
-    let mut health = probe(solr, pods.iter().filter(|pod| depth != Depth::Glance || !pod.is_ready).collect()).await;
+    let health = probe(solr, pods.iter().filter(|pod| depth != Depth::Glance || !pod.is_ready).collect()).await;
     let mut order: Vec<&Endpoint> = pods.iter().collect();
     order.sort_by_key(|pod| health.get(&pod.pod) == Some(&Health::NotLive));
 
@@ -93,12 +108,7 @@ pub async fn read(solr: &SolrClient, pods: &[Endpoint], depth: Depth) -> SolrVie
             return SolrView { health, credentials_refused, ..SolrView::unreadable(format!("{}: {error}", pod.pod)) };
         }
     };
-    if depth == Depth::Glance {
-        let down: Vec<&str> =
-            cluster.replicas().filter(|r| r.state == ReplicaState::Down).map(|r| r.node.as_str()).collect();
-        let has_down_copy = |pod: &&Endpoint| down.iter().any(|node| node.split(':').next() == Some(&pod.host));
-        health.extend(probe(solr, pods.iter().filter(|pod| pod.is_ready).filter(has_down_copy).collect()).await);
-    }
+    let core_faults = core_faults(solr, pods, &cluster).await;
     let checks_door = depth != Depth::Glance && solr.access.credentials.is_some();
     SolrView {
         cluster: Ok(Arc::new(cluster)),
@@ -108,10 +118,42 @@ pub async fn read(solr: &SolrClient, pods: &[Endpoint], depth: Depth) -> SolrVie
             Err(failure) => Overseer::Unknown(failure.map(|(_, error)| error.to_string()).unwrap_or_default()),
         },
         health,
+        core_faults,
         answered_by: Some(via.pod.clone()),
         credentials_refused: false,
         refuses_strangers: if checks_door { solr.refuses_strangers(via).await } else { None },
     }
+}
+
+/// Asks pods about the replicas that should be on them and are down. The state alone cannot tell slow from gone.
+async fn core_faults(
+    solr: &SolrClient,
+    pods: &[Endpoint],
+    cluster: &ClusterState,
+) -> BTreeMap<String, BTreeMap<String, CoreFault>> {
+    let live_hosts: HashSet<&str> = cluster.live_nodes.iter().filter_map(|node| node.split(':').next()).collect();
+    let pods: Vec<&Endpoint> = pods.iter().filter(|pod| live_hosts.contains(pod.host.as_str())).collect();
+    let is_down = |it: &&Replica| it.state == ReplicaState::Down || !cluster.live_nodes.contains(&it.node);
+    // By the host's first label, which ends in the pod's name under any addressing, a former one too.
+    let home = |replica: &Replica| {
+        let label = replica.node.split(['.', ':']).next()?;
+        Some((*pods.iter().find(|pod| label.ends_with(&pod.pod))?, replica.core.clone()))
+    };
+    let mut suspects: Vec<_> = cluster.replicas().filter(is_down).filter_map(home).take(MOST_SUSPECTS).collect();
+    let mut faults = Vec::new();
+    for wait in [Duration::ZERO, CREATION_TIME] {
+        if suspects.is_empty() {
+            return BTreeMap::new();
+        }
+        tokio::time::sleep(wait).await;
+        let answers = futures::future::join_all(suspects.iter().map(|(pod, core)| solr.core_fault(pod, core))).await;
+        (suspects, faults) = suspects.into_iter().zip(answers).filter_map(|(it, fault)| Some((it, fault?))).unzip();
+    }
+    let mut by_pod: BTreeMap<String, BTreeMap<_, _>> = BTreeMap::new();
+    for ((pod, core), fault) in suspects.into_iter().zip(faults) {
+        by_pod.entry(pod.pod.clone()).or_default().insert(core, fault);
+    }
+    by_pod
 }
 
 async fn probe(solr: &SolrClient, pods: Vec<&Endpoint>) -> BTreeMap<String, Health> {

@@ -1,0 +1,108 @@
+//! The program itself, with no cluster and no kubeconfig.
+#![allow(clippy::unwrap_used)]
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use solrcloud_core::testing::{cluster, node, reply, running};
+
+fn plugin(line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-solr"));
+    command.args(line.split(' ')).env("KUBECONFIG", "/nonexistent").env_remove("KUBERNETES_SERVICE_HOST");
+    command
+}
+
+/// The exit code and both streams. FILE in the line stands for a file with these bytes, which is also standard input.
+fn run(line: &str, bytes: impl AsRef<[u8]>) -> (i32, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let output =
+        plugin(&line.replace("FILE", file.path().to_str().unwrap())).stdin(file.reopen().unwrap()).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn saved(shards: &[&str]) -> String {
+    let mut state = cluster(4, shards);
+    state.live_nodes.retain(|node| node.starts_with("books"));
+    serde_json::to_string_pretty(&reply(&state)).unwrap()
+}
+
+#[test]
+fn the_json_of_a_plan_has_its_promised_shape() {
+    let flags = format!("--overseer {} --max-pods-unavailable 50% -o json", node(0));
+    let (code, plan) = run(&format!("rollout plan --cluster-status - {flags}"), saved(&["0* 1", "2* 3", "1*"]));
+    let plan: Value = serde_json::from_str(&plan).unwrap();
+    assert_eq!((code, plan["waves"].as_array().unwrap().len(), &plan["blocked"]), (0, 3, &json!([])));
+    let last = &plan["waves"][2]["pods"][0];
+    assert_eq!([&last["name"], &last["node"]], ["books-solrcloud-0", &node(0)]);
+    assert!(
+        last["reason"].as_str().unwrap().contains("overseer")
+            && plan["warnings"][0].as_str().unwrap().contains("offline")
+    );
+
+    let plan = run("rollout plan --cluster-status FILE --outdated books-solrcloud-0 -o json", saved(&["0* v"])).1;
+    let blocked = serde_json::from_str::<Value>(&plan).unwrap()["blocked"][0].take();
+    assert_eq!([&blocked["name"], &blocked["node"], &blocked["rule"]], ["books-solrcloud-0", &node(0), "keep-leader"]);
+}
+
+#[test]
+fn a_state_saved_by_powershell_plans_the_same() {
+    let (line, clean) = ("rollout plan --cluster-status FILE", saved(&["0* 1"]));
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(run(line, utf16), run(line, clean));
+}
+
+#[test]
+fn what_cannot_work_is_refused_with_its_cause() {
+    let state = saved(&["0* 1"]);
+    for (line, input, code, words) in [
+        ("rollout plan --cluster-status FILE", &state[..200], 1, "truncated"),
+        ("rollout plan --cluster-status FILE --overseer nobody", &state, 1, "no node \"nobody\""),
+        ("rollout plan --cluster-status FILE --max-pods-unavailable -5%", &state, 2, "no budget"),
+        ("status --report FILE", &state, 1, "not a report"),
+        ("status", "", 1, "no cluster to talk to"),
+        ("schedule books @sometimes", "", 1, "@sometimes"),
+        ("rollout waive books keep-data", "", 1, "guards data"),
+        ("watch", "", 1, "needs a terminal"),
+    ] {
+        let ran = run(line, input);
+        assert!(ran.0 == code && ran.1.contains(words), "{line}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(600 << 20).unwrap();
+    assert!(run(&format!("rollout plan --cluster-status {}", file.path().display()), "").1.contains("512 MiB"));
+}
+
+/// Users keep such files, so every later release must open this one.
+#[test]
+fn a_report_of_format_1_opens() {
+    let report = include_str!("report-format-1.json");
+    assert!(run("status --report FILE", report).1.contains("1 shard in 1 collection, all healthy"));
+    assert!(run("rollout plan --report FILE", report).1.contains("2 pods in 2 waves"));
+}
+
+#[test]
+fn a_name_from_solr_cannot_steer_the_terminal() {
+    let report = solrcloud_core::report::write(&running(json!({}), &["0* 1"])).to_string();
+    let (code, shown) = run("status --report FILE", report.replace("\"docs\"", "\"do\\u001b[2Jcs\""));
+    assert!(code == 0 && shown.contains("do\u{fffd}[2Jcs") && !shown.contains('\u{1b}'), "{shown}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let mut child = plugin("install --dry-run").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn commands_and_flags_complete() {
+    assert!(run("__complete -- rollout pa", "").1.starts_with("pause\t"));
+    assert!(run("__complete -- evict --dry", "").1.starts_with("--dry-run"));
+}
