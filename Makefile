@@ -54,7 +54,7 @@ simulate:
 	HISTORIES=1000000 cargo test --locked --workspace --release --test simulation -- --nocapture every_history
 
 bench: cluster tools
-	SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" cargo run --locked --release --bin bench -- $(ONLY)
+	SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" $(BIN)/bench $(ONLY)
 
 generate:
 	GENERATE=1 cargo test --workspace --test definition

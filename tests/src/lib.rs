@@ -1,1 +1,8 @@
+//! What the end-to-end tests, the chaos runs and the benchmarks share. They drive the real programs, as a user does.
 
+pub mod cloud;
+pub mod controller;
+pub mod layouts;
+pub mod load;
+pub mod shell;
+pub mod terminal;

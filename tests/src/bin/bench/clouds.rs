@@ -1,0 +1,57 @@
+use serde_json::{Value, json};
+use solrcloud_tests::cloud::Cloud;
+use solrcloud_tests::controller;
+use solrcloud_tests::shell::{eventually, pause, run};
+
+use crate::measure::{idle_percent, peak_mebibytes, seconds};
+
+/// Clouds of three pods that no node will take, and the seconds until each has its objects, pods and status.
+fn create(count: usize) -> (Cloud, f64) {
+    let space = Cloud::empty("many");
+    let spec = json!({
+        "zookeeperRef": { "connectionInfo": { "internalConnectionString": "zk:2181" } },
+        "customSolrKubeOptions": { "podOptions": { "nodeSelector": { "no": "such-node" } } },
+    });
+    let cloud = |n| json!({ "apiVersion": "solr.apache.org/v1beta1", "kind": "SolrCloud", "metadata": { "name": format!("c{n}") }, "spec": spec });
+    let took = seconds(|| {
+        space
+            .apply(&json!({ "apiVersion": "v1", "kind": "List", "items": (0..count).map(cloud).collect::<Value>() }))
+            .ok();
+        eventually(900, "they converge", || {
+            pause(0.6);
+            space
+                .kubectl("get solr --no-headers")
+                .ok()
+                .lines()
+                .filter(|line| line.split_whitespace().rev().nth(1) == Some("3"))
+                .count()
+                == count
+        });
+    });
+    (space, took)
+}
+
+pub fn many() {
+    controller::scale(0);
+    controller::scale(1);
+    let (few, base) = create(20);
+    let gone = format!("kubectl wait namespace {} --for delete --timeout 5m", few.namespace);
+    drop(few);
+    run(&gone).ok();
+    let (space, took) = create(200);
+    println!("converging: {took:.1} s for 200 clouds, {base:.1} s for 20; ratio {:.1}", took / base);
+
+    eventually(400, "each has reported that its pods cannot be scheduled", || {
+        pause(10.0);
+        controller::metric("solrcloud_stalled") == 200.0
+    });
+    pause(10.0);
+    let versions =
+        || space.kubectl("get solr,sts,svc,cm,pdb,pods -o jsonpath={.items[*].metadata.resourceVersion}").ok();
+    let (pid, before) = (run("pgrep -n -f ^/[a-z/]*solrcloud-controller").ok(), versions());
+    let percent = idle_percent(pid.trim());
+    let written = before.split(' ').zip(versions().split(' ')).filter(|(old, new)| old != new).count();
+    println!("idle for a minute: {percent:.2}% of a core, {written} objects written");
+    println!("peak resident memory: {:.1} MiB", peak_mebibytes(pid.trim()));
+    controller::scale(2);
+}

@@ -1,0 +1,45 @@
+use std::time::Instant;
+
+use serde_json::Value;
+use solrcloud_tests::shell::{pause, quoted, run};
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Prints the medians of 20 runs of two commands, and their ratio.
+pub fn race(ours: &str, baseline: &str) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().display();
+    run(&format!("hyperfine -N --warmup 3 --runs 20 --export-json {path} {} {}", quoted(ours), quoted(baseline))).ok();
+    let report: Value = serde_json::from_reader(file.reopen().unwrap()).unwrap();
+    let [time, base] = [0, 1].map(|n| report["results"][n]["median"].as_f64().unwrap() * 1000.0);
+    let peak = report["results"][0]["memory_usage_byte"].as_array().unwrap().iter().filter_map(Value::as_u64).max();
+    println!("{ours}: {time:.0} ms, {} MiB at most", peak.unwrap() >> 20);
+    println!("{baseline}: {base:.0} ms\nratio: {:.2}", time / base);
+}
+
+/// The share of one core, in percent, that a process uses over the next minute.
+pub fn idle_percent(pid: &str) -> f64 {
+    let ticks = || -> f64 {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum()
+    };
+    let before = ticks();
+    pause(60.0);
+    // A tick is a hundredth of a second.
+    (ticks() - before) / 60.0
+}
+
+pub fn peak_mebibytes(pid: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    peak.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+}

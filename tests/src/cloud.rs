@@ -1,0 +1,194 @@
+//! A SolrCloud called `books`, with a collection called `docs`, in a namespace of its own.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use solrcloud_core::json::{items, merged, text, without_nulls};
+
+use crate::shell::{Ran, eventually, feed, quoted, run};
+
+pub const SOLR_PODS: &str = "-l solr-cloud=books,technology=solr-cloud";
+
+pub struct Cloud {
+    pub namespace: String,
+    /// Where Solr's API is, and what curl needs to be let in.
+    pub url: String,
+    pub curl_flags: String,
+}
+
+/// `examples/small.yaml` with `spec` laid over it; a null removes a field.
+pub fn manifest(spec: Value) -> Value {
+    let small: Value = serde_saphyr::from_str(include_str!("../../examples/small.yaml")).unwrap();
+    let removed: Vec<String> =
+        spec.as_object().unwrap().iter().filter(|(_, value)| value.is_null()).map(|(key, _)| key.clone()).collect();
+    let mut manifest = merged(small, json!({ "spec": spec }));
+    removed.iter().for_each(|key| manifest["spec"][key] = Value::Null);
+    without_nulls(manifest)
+}
+
+pub fn pod(ordinal: usize) -> String {
+    format!("books-solrcloud-{ordinal}")
+}
+
+impl Cloud {
+    /// Only the namespace. It enforces the `restricted` Pod Security Standard.
+    pub fn empty(name: &str) -> Self {
+        let namespace = format!("{name}-{:04x}", fastrand::u16(..));
+        run(&format!("kubectl create namespace {namespace}")).ok();
+        run(&format!("kubectl label namespace {namespace} pod-security.kubernetes.io/enforce=restricted")).ok();
+        Self { url: format!("http://books-solrcloud-common.{namespace}"), curl_flags: String::new(), namespace }
+    }
+
+    pub fn start(name: &str, spec: Value) -> Self {
+        let cloud = Self::empty(name);
+        cloud.apply(&manifest(spec)).ok();
+        cloud.ready();
+        cloud
+    }
+
+    pub fn kubectl(&self, line: &str) -> Ran {
+        run(&format!("kubectl {line} -n {}", self.namespace))
+    }
+
+    pub fn apply(&self, object: &Value) -> Ran {
+        feed(&format!("kubectl apply -f - -n {}", self.namespace), &object.to_string())
+    }
+
+    pub fn get(&self, what: &str) -> Value {
+        self.kubectl(&format!("get {what} -o json")).json()
+    }
+
+    pub fn edit(&self, spec: Value) {
+        self.kubectl(&format!("patch solr books --type merge -p {}", quoted(json!({ "spec": spec })))).ok();
+    }
+
+    pub fn status(&self) -> Value {
+        self.get("solr books")["status"].take()
+    }
+
+    /// "STATUS REASON MESSAGE".
+    pub fn condition(&self, kind: &str) -> String {
+        let status = self.status();
+        let found = items(&status["conditions"]).iter().find(|it| it["type"] == kind).unwrap_or(&Value::Null);
+        ["status", "reason", "message"].map(|field| text(&found[field])).join(" ")
+    }
+
+    #[track_caller]
+    pub fn ready(&self) {
+        self.kubectl("solr rollout status books --timeout 8m").says(0, "is Ready");
+    }
+
+    /// Waits for `Ready`, through any stall.
+    #[track_caller]
+    pub fn recovers(&self) {
+        eventually(480, "the cloud is Ready", || {
+            self.kubectl("solr rollout status books --timeout 1m").code == Some(0)
+        });
+    }
+
+    #[track_caller]
+    pub fn stalls(&self, reason: &str, words: &str) {
+        let said = self.kubectl("solr rollout status books --timeout 4m");
+        assert!(said.err.contains(words), "{said:?}");
+        said.says(3, &format!("({reason})"));
+    }
+
+    /// The Solr pods' UIDs, by name.
+    pub fn uids(&self) -> BTreeMap<String, String> {
+        let pods = self.get(&format!("pods {SOLR_PODS}"));
+        let entry = |pod: &Value| (text(&pod["metadata"]["name"]).into(), text(&pod["metadata"]["uid"]).into());
+        items(&pods["items"]).iter().map(entry).collect()
+    }
+
+    /// The messages of the Events with this reason, oldest first.
+    pub fn events(&self, reason: &str) -> Vec<String> {
+        let events = self.get(&format!("events --field-selector reason={reason}"));
+        items(&events["items"]).iter().map(|event| text(&event["message"]).into()).collect()
+    }
+
+    /// How many pods of each name the scheduler has placed: Kubernetes' own count, not the controller's.
+    pub fn creations(&self, pods: usize) -> Vec<usize> {
+        let placed = self.events("Scheduled");
+        (0..pods).map(|n| placed.iter().filter(|message| message.contains(&format!("/{} ", pod(n)))).count()).collect()
+    }
+
+    pub fn curl(&self, flags: &str, path: &str) -> Ran {
+        let url = quoted(format!("{}/solr/{path}", self.url));
+        run(&format!("lab in curl -sS --fail-with-body --noproxy '*' --max-time 180 {flags} {url}"))
+    }
+
+    #[track_caller]
+    pub fn solr(&self, path: &str) -> Value {
+        self.curl(&self.curl_flags, path).json()
+    }
+
+    /// Creates `docs`, with 200 documents.
+    pub fn fill(&self, shards: usize, copies: usize) {
+        self.solr(&format!(
+            "admin/collections?action=CREATE&name=docs&numShards={shards}&replicationFactor={copies}&waitForFinalState=true"
+        ));
+        let documents: Value = (0..200).map(|n| json!({ "id": format!("first-{n}") })).collect();
+        let flags = format!("{} -H content-type:application/json -d {}", self.curl_flags, quoted(documents));
+        self.curl(&flags, "docs/update?commit=true").ok();
+    }
+
+    /// The replicas of each shard of `docs`.
+    pub fn shards(&self) -> Vec<Vec<Value>> {
+        let state = self.solr("admin/collections?action=CLUSTERSTATUS");
+        let values = |map: &Value| map.as_object().unwrap().values().cloned().collect::<Vec<_>>();
+        values(&state["cluster"]["collections"]["docs"]["shards"]).iter().map(|it| values(&it["replicas"])).collect()
+    }
+
+    /// How many replicas each pod has.
+    pub fn spread(&self, pods: usize) -> Vec<usize> {
+        let replicas = self.shards().concat();
+        let is_on = |replica: &Value, n| text(&replica["node_name"]).contains(&format!("{}.", pod(n)));
+        (0..pods).map(|n| replicas.iter().filter(|replica| is_on(replica, n)).count()).collect()
+    }
+
+    /// Asserts that each shard has so many active copies, on different pods and alike, and returns the document count.
+    #[track_caller]
+    pub fn documents(&self, copies: usize) -> u64 {
+        self.solr("docs/update?commit=true");
+        let of_shard = |replicas: &Vec<Value>| {
+            let nodes: std::collections::BTreeSet<_> = replicas.iter().map(|it| text(&it["node_name"])).collect();
+            assert!(replicas.len() == copies && nodes.len() == copies, "not {copies} copies apart: {replicas:#?}");
+            assert!(replicas.iter().all(|replica| replica["state"] == "active"), "not all active: {replicas:#?}");
+            let count = |replica: &Value| {
+                let url = format!(
+                    "{}/{}/select?q=*:*&rows=0&distrib=false",
+                    text(&replica["base_url"]),
+                    text(&replica["core"])
+                );
+                let reply = run(&format!("lab in curl -sSf --noproxy '*' {} '{url}'", self.curl_flags)).json();
+                reply["response"]["numFound"].as_u64().unwrap()
+            };
+            let counts: Vec<u64> = replicas.iter().map(count).collect();
+            assert!(counts.iter().all(|count| *count == counts[0]), "the copies differ: {counts:?} in {replicas:#?}");
+            counts[0]
+        };
+        self.shards().iter().map(of_shard).sum()
+    }
+}
+
+/// A failed test prints what an operator would look at. With KEEP set, it leaves its cloud running too.
+impl Drop for Cloud {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let events = "get events --field-selector involvedObject.kind=SolrCloud";
+            for line in ["solr status books", "get pods", events] {
+                let Ran { out, err, .. } = self.kubectl(line);
+                eprintln!("$ kubectl {line} -n {}\n{out}{err}", self.namespace);
+            }
+            let log = self.kubectl(&format!("logs {SOLR_PODS} --all-containers --prefix --tail 2000")).out;
+            log.lines().rev().filter(|line| line.contains("ERROR")).take(6).for_each(|line| eprintln!("{line:.400}"));
+            if std::env::var_os("KEEP").is_some() {
+                return;
+            }
+        }
+        // Two cores carry one cloud, so the pods are ended at once.
+        drop(run(&format!("kubectl delete namespace {} --wait=false", self.namespace)));
+        drop(self.kubectl("delete solr,statefulsets --all --wait=false"));
+        drop(self.kubectl("delete pods --all --grace-period 1 --timeout 30s"));
+    }
+}

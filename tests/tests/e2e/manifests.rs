@@ -1,0 +1,140 @@
+//! What needs the API server and the controller, but no running Solr.
+
+use serde_json::{Value, json};
+use solrcloud_core::json::{items, text};
+use solrcloud_tests::cloud::{Cloud, manifest};
+use solrcloud_tests::controller;
+use solrcloud_tests::shell::{ROOT, eventually, run, throughout};
+
+/// A namespace whose quota admits no pod.
+fn without_pods(name: &str) -> Cloud {
+    let cloud = Cloud::empty(name);
+    cloud.kubectl("create quota no-pods --hard pods=0,persistentvolumeclaims=0").ok();
+    cloud
+}
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn the_schema_refuses_bad_values_and_says_why() {
+    let cloud = without_pods("schema");
+    let budget = |value| json!({ "updateStrategy": { "managed": { "maxPodsUnavailable": value } } });
+    for (spec, words) in [
+        (json!({ "replicas": -1 }), "greater than or equal to 0"),
+        (budget("abc"), "percentage"),
+        (budget("-5%"), "percentage"),
+        (json!({ "solrImag": {} }), "unknown field"),
+        (json!({ "zookeeperRef": { "provided": { "zetcd": {} } } }), "zetcd"),
+    ] {
+        cloud.apply(&manifest(spec)).says(1, words);
+    }
+    let mut long = manifest(json!({}));
+    long["metadata"]["name"] = "b".repeat(50).into();
+    cloud.apply(&long).says(1, "characters");
+}
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn drift_is_repaired_and_one_bad_cloud_disturbs_no_other() {
+    let cloud = without_pods("drift");
+    let mut bad = manifest(json!({ "solrSecurity": { "authenticationType": "Basic", "basicAuthSecret": "absent" } }));
+    bad["metadata"]["name"] = "films".into();
+    cloud.apply(&bad).ok();
+    cloud.apply(&manifest(json!({ "replicas": 2 }))).ok();
+    cloud.kubectl("solr rollout status films --timeout 30s").says(3, "the Secret \"absent\" does not exist");
+    cloud.stalls("PodFailing", "quota");
+    let set = || cloud.get("statefulset books-solrcloud");
+    let template = set()["spec"]["template"].take();
+
+    cloud.kubectl("delete service/books-solrcloud-1 configmap/books-solrcloud-configmap").ok();
+    cloud.kubectl("set image statefulset/books-solrcloud solrcloud-node=other").ok();
+    cloud.kubectl("scale solr books --replicas 3").ok();
+    eventually(20, "all is as it was, with one more pod", || {
+        let objects = "get service/books-solrcloud-1 service/books-solrcloud-2 configmap/books-solrcloud-configmap";
+        cloud.kubectl(objects).code == Some(0)
+            && set()["spec"]["template"] == template
+            && set()["spec"]["replicas"] == 3
+    });
+
+    let external = json!({ "method": "Ingress", "domainName": "example.com", "useExternalAddress": true });
+    cloud.edit(json!({ "solrAddressability": { "external": external } }));
+    eventually(20, "the nodes get host aliases", || {
+        items(&set()["spec"]["template"]["spec"]["hostAliases"]).len() == 3
+    });
+    assert_eq!(items(&cloud.get("ingress books-solrcloud-common")["spec"]["rules"]).len(), 4);
+    cloud.edit(json!({ "solrAddressability": null, "availability": { "podDisruptionBudget": { "enabled": false } } }));
+    eventually(20, "what is unwanted goes", || {
+        cloud.kubectl("get ingress,pdb -l technology=solr-cloud,solr-cloud=books -o name").ok().is_empty()
+    });
+    let version = || cloud.get("solr books")["metadata"]["resourceVersion"].take();
+    let settled = version();
+    throughout(3, "status is written only when it changes", || version() == settled);
+    assert!(
+        controller::metrics()
+            .contains(&format!("solrcloud_stalled{{namespace=\"{}\",cloud=\"films\"}} 1", cloud.namespace))
+    );
+}
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn errors_say_what_to_do_and_names_complete() {
+    let cloud = without_pods("manners");
+    cloud.kubectl("solr status books").says(1, "has no SolrCloud books");
+    cloud.apply(&manifest(json!({}))).ok();
+    cloud.kubectl("solr status boks").says(1, "did you mean books?");
+    cloud.kubectl("solr status solrcloud/books -o name").says(0, "solrcloud.solr.apache.org/books");
+    cloud.kubectl("solr status --as nobody").says(1, "cannot list resource \"solrclouds\"");
+    run("kubectl solr status -A").says(0, &cloud.namespace);
+    run("kubectl solr version").says(0, "Controller: 0.");
+    run(&format!("krew/kubectl_complete-solr -n {} rollout plan b", cloud.namespace)).says(0, "books");
+
+    cloud.kubectl("apply -f examples/rbac.yaml").ok();
+    for (role, code) in [("solr-viewer", 1), ("solr-operator", 0)] {
+        cloud.kubectl(&format!("create rolebinding {role} --role {role} --user someone")).ok();
+        eventually(10, "the role allows a report", || cloud.kubectl("solr report books --as someone").code == Some(0));
+        cloud.kubectl("solr rollout pause books --as someone").says(code, if code == 0 { "paused" } else { "patch" });
+    }
+}
+
+/// EXAMPLES may name another folder of manifests, such as the Apache operator's.
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn every_example_renders_objects_that_the_api_server_takes() {
+    let folder = std::env::var("EXAMPLES").unwrap_or(format!("{ROOT}/examples"));
+    let mut rendered = 0;
+    for file in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if !std::fs::read_to_string(&file).is_ok_and(|text| text.contains("kind: SolrCloud")) {
+            continue;
+        }
+        let cloud = without_pods("example");
+        crate::security::Authority::new().issue(&cloud);
+        cloud.kubectl(&format!("apply --validate=strict -f {}", file.display())).ok();
+        for object in items(&cloud.get("solr")["items"]) {
+            let name = text(&object["metadata"]["name"]);
+            let stall = || {
+                let found = cloud.get(&format!("solr {name}"));
+                items(&found["status"]["conditions"]).iter().find(|it| it["type"] == "Stalled").map(Value::to_string)
+            };
+            // Only the quota may stand in its way, which the StatefulSet meets after everything has been taken.
+            eventually(30, &format!("{name} in {} gets as far as its pods", file.display()), || {
+                stall().is_some_and(|it| it.contains("quota"))
+            });
+            rendered += 1;
+        }
+    }
+    assert!(rendered >= 3);
+}
+
+#[test]
+#[ignore = "needs lua: make e2e"]
+fn argo_cd_reads_the_conditions() {
+    let health = |seen: i32, conditions: &str| {
+        let object = format!(
+            "obj = {{ metadata = {{ generation = 2 }}, status = {{ observedGeneration = {seen}, conditions = {{ {conditions} }} }} }}"
+        );
+        run(&format!(r#"lua -e '{object} print(dofile("examples/argocd-health.lua").status)'"#)).ok().trim().to_owned()
+    };
+    let (ready, stalled) = (r#"{ type = "Ready", status = "True" }"#, r#"{ type = "Stalled", status = "True" }"#);
+    let paused = r#"{ type = "Progressing", status = "False", reason = "Paused" }"#;
+    let found = [health(2, ready), health(1, ready), health(2, ""), health(2, stalled), health(2, paused)];
+    assert_eq!(found, ["Healthy", "Progressing", "Progressing", "Degraded", "Suspended"]);
+}

@@ -1,0 +1,98 @@
+use serde_json::json;
+use solrcloud_core::json::items;
+use solrcloud_tests::cloud::{Cloud, pod};
+use solrcloud_tests::load::Load;
+use solrcloud_tests::shell::throughout;
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
+    let cloud = Cloud::start("rollout", json!({}));
+    cloud.fill(4, 2);
+    let plan = cloud.kubectl("solr rollout plan books -o json").json();
+    assert_eq!(items(&plan["waves"]).len(), 4, "{plan}");
+    assert!(plan["waves"][3]["pods"][0]["reason"].to_string().contains("overseer"), "{plan}");
+    let before = cloud.uids();
+    cloud.kubectl("solr rollout restart books").says(1, "--yes");
+    cloud.kubectl("solr rollout restart books --dry-run").says(0, "nothing was changed");
+    assert_eq!(cloud.uids(), before);
+
+    let load = Load::on(&cloud);
+    cloud.kubectl("solr rollout restart books --yes").says(0, "4 pods in 4 waves");
+    cloud.kubectl("solr rollout status books --timeout 2s").says(4, "timed out");
+    cloud.ready();
+    assert_eq!(cloud.creations(4), [2; 4]);
+
+    let before = cloud.uids();
+    cloud.edit(json!({ "solrImage": { "tag": "no-such-tag" } }));
+    cloud.stalls("PodFailing", "no-such-tag cannot be pulled");
+    let replaced = || {
+        cloud.uids().into_iter().filter(|(name, uid)| before[name] != *uid).map(|(name, _)| name).collect::<Vec<_>>()
+    };
+    throughout(5, "the budget of one pod holds", || replaced().len() == 1);
+    let broken = replaced().remove(0);
+
+    cloud.edit(json!({ "solrImage": { "tag": "10.0.0" } }));
+    cloud.kubectl("solr rollout plan books").says(0, "image 9.10.1 -> 10.0.0");
+    cloud.ready();
+    let outcome = load.finish(&cloud);
+    eprintln!("{outcome:?}");
+    outcome.assert_safe();
+    assert_eq!(cloud.creations(4), [0, 1, 2, 3].map(|n| 3 + usize::from(pod(n) == broken)));
+    assert_eq!(cloud.solr("admin/info/system")["lucene"]["solr-spec-version"], "10.0.0");
+    assert!(cloud.documents(2) > 200);
+    assert_eq!(cloud.events("DeadReplica"), [""; 0], "a replica that was still loading was taken for lost");
+    let status = cloud.status();
+    assert_eq!([&status["version"], &status["updatedReplicas"]], [&json!("10.0.0"), &json!(4)]);
+    cloud.kubectl("solr rollout undo books --to-revision 1 --dry-run").says(0, "down to 9.10.1");
+}
+
+mod long {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn kubernetes_or_the_user_restarts_pods_under_the_other_methods() {
+        let cloud = Cloud::start("methods", json!({ "replicas": 2, "updateStrategy": { "method": "Manual" } }));
+        let before = cloud.uids();
+        cloud.edit(json!({ "solrLogLevel": "WARN" }));
+        cloud.kubectl("solr rollout status books --timeout 10s").says(4, "Manual");
+        assert_eq!(cloud.uids(), before);
+        cloud.edit(json!({ "updateStrategy": { "method": "StatefulSet" } }));
+        cloud.ready();
+        assert_eq!(cloud.creations(2), [2, 2]);
+        assert!(cloud.events("PodRestarting").is_empty());
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn single_copy_shards_block_or_move_as_asked() {
+        let single = |mode| json!({ "replicas": 2, "updateStrategy": { "managed": { "singleCopyShards": mode } } });
+        let cloud = Cloud::start("single", single("Restart"));
+        cloud.fill(2, 1);
+        cloud.kubectl("solr rollout plan books").says(0, "will be offline while");
+        cloud.edit(single("Block"));
+        cloud.kubectl("solr rollout restart books --yes").ok();
+        cloud.stalls("SingleCopyShard", "rollout waive");
+        let load = Load::on(&cloud);
+        cloud.edit(single("Move"));
+        cloud.ready();
+        load.finish(&cloud).assert_safe();
+        assert_eq!((cloud.creations(2), cloud.spread(2)), (vec![2, 2], vec![1, 1]));
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn renaming_persistent_nodes_loses_nothing() {
+        let cloud =
+            Cloud::start("rename", json!({ "replicas": 3, "solrAddressability": { "nodeAddressing": "Headless" } }));
+        cloud.fill(2, 2);
+        cloud.kubectl("solr status books").says(0, "headless names");
+        cloud.edit(json!({ "solrAddressability": { "nodeAddressing": "Service", "podPort": 8984 } }));
+        cloud.ready();
+        assert_eq!((cloud.documents(2), cloud.creations(3)), (200, vec![2; 3]));
+        let renamed = format!(".{}:8984_solr\"", cloud.namespace);
+        let nodes: Vec<_> = cloud.shards().concat().iter().map(|replica| replica["node_name"].to_string()).collect();
+        assert!(nodes.iter().all(|node| node.ends_with(&renamed) && !node.contains("headless")), "{nodes:?}");
+    }
+}

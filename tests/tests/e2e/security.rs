@@ -1,0 +1,133 @@
+use serde_json::{Value, json};
+use solrcloud_core::json::merged;
+use solrcloud_tests::cloud::{Cloud, manifest, pod};
+use solrcloud_tests::shell::{eventually, run, throughout};
+
+/// A CA, and the Secret that cert-manager would make from it: PEM files, and no keystore.
+pub struct Authority(tempfile::TempDir);
+
+impl Authority {
+    pub fn new() -> Self {
+        let authority = Self(tempfile::tempdir().unwrap());
+        authority.openssl("-subj /CN=test-ca -keyout DIR/ca.key -out DIR/ca.crt");
+        authority
+    }
+
+    fn at(&self, line: &str) -> String {
+        line.replace("DIR", &self.0.path().to_string_lossy())
+    }
+
+    fn openssl(&self, flags: &str) {
+        run(&self.at(&format!("openssl req -x509 -newkey rsa:2048 -nodes -days 2 {flags}"))).ok();
+    }
+
+    pub fn issue(&self, cloud: &Cloud) {
+        let hosts = ["common", "0", "1", "2"].map(|part| format!("DNS:books-solrcloud-{part}.{}", cloud.namespace));
+        self.openssl(&format!(
+            "-subj /CN=books -CA DIR/ca.crt -CAkey DIR/ca.key -keyout DIR/tls.key -out DIR/tls.crt \
+             -addext basicConstraints=CA:false -addext subjectAltName={}",
+            hosts.join(",")
+        ));
+        let files =
+            "--from-file DIR/ca.crt --from-file DIR/tls.crt --from-file DIR/tls.key --from-literal password=changeit";
+        cloud
+            .apply(
+                &cloud
+                    .kubectl(&self.at(&format!("create secret generic books-tls {files} --dry-run=client -o json")))
+                    .json(),
+            )
+            .ok();
+    }
+}
+
+fn secret(cloud: &Cloud, name: &str, key: &str) -> String {
+    cloud.kubectl(&format!(r#"get secret {name} -o 'go-template={{{{index .data "{key}" | base64decode}}}}'"#)).ok()
+}
+
+fn start_secured(authority: &Authority, spec: Value) -> Cloud {
+    let mut cloud = Cloud::empty("secure");
+    authority.issue(&cloud);
+    let tls = json!({
+        "pkcs12Secret": { "name": "books-tls", "key": "keystore.p12" },
+        "keyStorePasswordSecret": { "name": "books-tls", "key": "password" },
+        "checkPeerName": true,
+        "restartOnTLSSecretUpdate": true,
+    });
+    cloud
+        .apply(&manifest(merged(
+            json!({ "replicas": 2, "solrTLS": tls, "solrSecurity": { "authenticationType": "Basic" } }),
+            spec,
+        )))
+        .ok();
+    cloud.ready();
+    cloud.url = cloud.url.replace("http:", "https:");
+    let tls_flags = authority.at("--cacert DIR/ca.crt --cert DIR/tls.crt --key DIR/tls.key");
+    cloud.curl(&tls_flags, "admin/collections?action=LIST").says(22, "401");
+    cloud.curl_flags =
+        format!("{tls_flags} -u admin:{}", secret(&cloud, "books-solrcloud-security-bootstrap", "admin"));
+    cloud
+}
+
+fn rolls_and_evicts(authority: &Authority, cloud: &Cloud) {
+    cloud.fill(2, 1);
+    cloud.kubectl(&format!("solr evict {} --yes --timeout 3m", pod(0))).says(0, "No replica is on");
+    cloud.kubectl(&format!("solr rollout restart books --pod {} --yes", pod(0))).ok();
+    cloud.ready();
+    authority.issue(cloud);
+    eventually(30, "a new certificate is noticed", || cloud.events("RotationEnforced").concat().contains("TLS Secret"));
+    cloud.ready();
+    assert_eq!((cloud.creations(2), cloud.spread(2), cloud.documents(1)), (vec![3, 2], vec![0, 2], 200));
+}
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn solr_10_with_tls_and_a_password_rolls_and_evicts() {
+    let authority = Authority::new();
+    let cloud = start_secured(&authority, json!({ "solrImage": { "tag": "10.0.0" } }));
+    rolls_and_evicts(&authority, &cloud);
+
+    let (before, password) = (cloud.uids(), secret(&cloud, "books-solrcloud-basic-auth", "password"));
+    let seen = ["solr report books", "get events", "get solr -o yaml"].map(|line| cloud.kubectl(line).ok());
+    assert!(!seen.concat().contains(&password));
+    cloud.kubectl(r#"patch secret books-solrcloud-basic-auth -p '{"stringData": {"password": "wrong"}}'"#).ok();
+    cloud.edit(json!({ "solrLogLevel": "WARN" }));
+    cloud.stalls("CredentialsRefused", "401");
+    throughout(4, "no pod goes on a guess", || cloud.uids() == before);
+}
+
+mod long {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn solr_9_with_client_certificates_and_guarded_probes_rolls_and_evicts() {
+        let authority = Authority::new();
+        let strict = json!({ "solrTLS": { "clientAuth": "Need" }, "solrSecurity": { "probesRequireAuth": true } });
+        let cloud = start_secured(&authority, strict);
+        rolls_and_evicts(&authority, &cloud);
+
+        cloud.kubectl("solr rollout pause books").ok();
+        Authority::new().issue(&cloud);
+        cloud.kubectl("solr status books").says(0, "invalid peer certificate");
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn a_backup_to_a_volume_is_restored() {
+        let cloud = Cloud::empty("backup");
+        let claim = json!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } });
+        cloud.apply(&json!({ "apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": { "name": "backups" }, "spec": claim })).ok();
+        let volume = json!({ "source": { "persistentVolumeClaim": { "claimName": "backups" } } });
+        cloud
+            .apply(&manifest(json!({ "replicas": 2, "backupRepositories": [{ "name": "disk", "volume": volume }] })))
+            .ok();
+        cloud.ready();
+        assert_eq!(cloud.status()["backupRestoreReady"], true);
+        cloud.fill(2, 1);
+        let backup = "name=nightly&collection=docs&repository=disk&location=/var/solr/data/backup-restore/disk";
+        cloud.solr(&format!("admin/collections?action=BACKUP&{backup}"));
+        cloud.solr("admin/collections?action=DELETE&name=docs");
+        cloud.solr(&format!("admin/collections?action=RESTORE&{backup}"));
+        assert_eq!(cloud.documents(1), 200);
+    }
+}

@@ -1,0 +1,50 @@
+mod long {
+    use serde_json::{Value, json};
+    use solrcloud_tests::cloud::Cloud;
+    use solrcloud_tests::load::Load;
+    use solrcloud_tests::shell::throughout;
+
+    fn provided(fields: Value) -> Value {
+        json!({ "replicas": 2, "zookeeperRef": { "provided": fields } })
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn an_ensemble_rolls_with_its_quorum_and_a_typo_restarts_nothing() {
+        let cloud = Cloud::start("ensemble", provided(json!({ "replicas": 3, "chroot": "shop/books" })));
+        cloud.fill(1, 2);
+        let (load, before) = (Load::on(&cloud), cloud.uids());
+        cloud.edit(provided(json!({ "config": { "maxClientCnxns": 99 } })));
+        cloud.ready();
+        assert_eq!(cloud.events("ZookeeperRestarting").len(), 3);
+
+        cloud.edit(provided(json!({ "replicas": 5 })));
+        cloud.stalls("ZookeeperChangeRefused", "from 3 to 5");
+        cloud.edit(provided(json!({ "replicas": 3, "chroot": "shop/boks" })));
+        cloud.stalls("ZookeeperChangeHeld", "lacks this cloud's collections (docs)");
+        cloud.edit(json!({ "zookeeperRef": { "connectionInfo": { "internalConnectionString": "books-solrcloud-zookeper-client:2181" } } }));
+        cloud.stalls("ZookeeperChangeHeld", "cannot be read");
+        throughout(3, "no pod is told of it", || cloud.uids() == before);
+        cloud.edit(json!({ "zookeeperRef": { "connectionInfo": null, "provided": { "chroot": "shop/books" } } }));
+        cloud.ready();
+        load.finish(&cloud).assert_safe();
+        assert_eq!(cloud.uids(), before);
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn acls_guard_what_solr_writes() {
+        let cloud = Cloud::empty("acl");
+        cloud.kubectl("create secret generic acl --from-literal user=solr --from-literal password=not-for-logs").ok();
+        let acl = json!({ "secret": "acl", "usernameKey": "user", "passwordKey": "password" });
+        cloud.apply(&solrcloud_tests::cloud::manifest(provided(json!({ "acl": acl, "chroot": "/guarded" })))).ok();
+        cloud.ready();
+        cloud.fill(1, 2);
+        let read = format!(
+            "exec -n {} books-solrcloud-zookeeper-0 -- zkCli.sh get /guarded/collections/docs/state.json",
+            cloud.namespace
+        );
+        solrcloud_tests::shell::run(&format!("kubectl {read}")).says(1, "Insufficient permission");
+        assert!(!cloud.kubectl("solr report books").ok().contains("not-for-logs"));
+    }
+}

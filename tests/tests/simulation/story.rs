@@ -1,0 +1,99 @@
+//! What a seed stands for: a cloud, what is asked of it, and what is wrong with it from the start.
+
+use fastrand::Rng;
+use solrcloud_core::solr::{ReplicaState, ReplicaType};
+use solrcloud_crd::SingleCopyShards;
+
+use crate::world::{Life, Pod, Shard, VANISHED, World};
+
+#[derive(Debug)]
+pub struct Story {
+    pub pod_budget: usize,
+    pub shard_budget: usize,
+    pub single_copy: SingleCopyShards,
+    pub target: usize,
+    /// The second at which another target replaces it.
+    pub next_target: Option<(u32, usize)>,
+    pub begins_stacked: bool,
+    /// The `Stalled` reasons that would be true of this cloud.
+    pub excuses: Vec<&'static str>,
+}
+
+impl Story {
+    pub fn restarts_single_copies(&self) -> bool {
+        self.single_copy == SingleCopyShards::Restart
+    }
+}
+
+pub fn invent(rng: &mut Rng) -> (World, Story) {
+    let one_in = |rng: &mut Rng, odds: u8| rng.u8(..odds) == 0;
+    let size = rng.usize(2..7);
+    let mut world = World {
+        now: 0,
+        pods: vec![Pod::new(Life::Running); size],
+        size,
+        shards: Vec::new(),
+        overseer: None,
+        has_overseer: !one_in(rng, 8),
+        is_persistent: !one_in(rng, 3),
+        ids: 0,
+    };
+    world.overseer = world.has_overseer.then(|| rng.usize(..size));
+    let begins_stacked = one_in(rng, 8);
+    (0..rng.usize(1..5)).for_each(|_| add_shard(&mut world, begins_stacked, rng));
+    let mut story = Story {
+        pod_budget: rng.choice([1, 2, 9]).unwrap(),
+        shard_budget: rng.choice([1, 1, 2, 9]).unwrap(),
+        single_copy: rng.choice([SingleCopyShards::Restart, SingleCopyShards::Block, SingleCopyShards::Move]).unwrap(),
+        target: if one_in(rng, 5) { rng.usize(1..8) } else { size },
+        next_target: one_in(rng, 12).then(|| (rng.u32(1..20), rng.usize(1..8))),
+        begins_stacked,
+        excuses: Vec::new(),
+    };
+    let is_rollout = !one_in(rng, 4);
+    world.pods.iter_mut().for_each(|pod| pod.is_outdated = is_rollout && !one_in(rng, 8));
+    let evicts = !is_rollout || one_in(rng, 10);
+    world.pods[rng.usize(..size)].is_evicted = evicts;
+
+    let room = size.min(story.next_target.map_or(story.target, |(_, target)| target)) - usize::from(evicts);
+    if world.shards.iter().any(|shard| shard.wanted > room) {
+        story.excuses.push("CannotMove");
+    }
+    let is_single = |shard: &Shard| {
+        let mut able = shard.copies.iter().filter(|copy| copy.kind != ReplicaType::Pull);
+        able.all(|copy| copy.pod == shard.copies[0].pod)
+    };
+    if world
+        .shards
+        .iter()
+        .any(|it| is_single(it) && (it.wanted >= room || story.single_copy == SingleCopyShards::Block))
+    {
+        story.excuses.extend(["SingleCopyShard", "DataWouldBeLost"]);
+    }
+    if one_in(rng, 15) {
+        world.add_copy(0, VANISHED, ReplicaType::Nrt, None);
+        world.shards[0].wanted += 1;
+        story.excuses.push("DeadReplica");
+    }
+    if one_in(rng, 30) && story.next_target.is_none() && story.target == size {
+        world.pods.push(Pod { is_misnamed: true, ..Pod::new(Life::Running) });
+        (world.size, story.target) = (size + 1, size + 1);
+        story.excuses.push("UnknownNode");
+    }
+    (world, story)
+}
+
+fn add_shard(world: &mut World, may_stack: bool, rng: &mut Rng) {
+    let mut pods: Vec<usize> = (0..world.size).collect();
+    rng.shuffle(&mut pods);
+    pods.truncate(rng.choice([1, 2, 2, 2, 3, 3]).unwrap());
+    pods.extend((may_stack && rng.bool()).then(|| pods[0]));
+    let restoring_until = if rng.u8(..15) == 0 { rng.u32(..15) } else { 0 };
+    world.shards.push(Shard { copies: Vec::new(), wanted: pods.len(), leader: Some(world.ids + 1), restoring_until });
+    for (index, pod) in pods.into_iter().enumerate() {
+        let kinds = [ReplicaType::Nrt, ReplicaType::Tlog, ReplicaType::Nrt, ReplicaType::Pull];
+        let copy =
+            world.add_copy(world.shards.len() - 1, pod, kinds[rng.usize(..if index == 0 { 2 } else { 4 })], None);
+        (copy.state, copy.has_every_write) = (ReplicaState::Active, true);
+    }
+}
