@@ -1,0 +1,28 @@
+# Prometheus rules for the controller's /metrics on port 8080. Scrape with honor_labels, to keep each cloud's namespace.
+groups:
+  - name: solrcloud
+    rules:
+      - alert: SolrShardOffline
+        expr: solrcloud_unavailable_shards > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.cloud }} has shards with no serving copy"
+      - alert: SolrCloudStalled
+        expr: solrcloud_stalled == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "See why with: kubectl solr status {{ $labels.cloud }} -n {{ $labels.namespace }}"
+      - alert: SolrControllerHasNoLeader
+        expr: absent(solrcloud_controller_leader == 1)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No rollout, eviction or schedule is being carried out
+      - alert: SolrControllerErrors
+        expr: sum by (kind) (rate(solrcloud_errors_total[10m])) > 0.05
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The controller keeps meeting {{ $labels.kind }} errors"

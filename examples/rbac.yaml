@@ -1,0 +1,37 @@
+# What people need for the plugin, in a cloud's namespace. Whoever may forward a port can call all of Solr's API.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: solr-viewer
+rules:
+  - apiGroups: [solr.apache.org]
+    resources: [solrclouds]
+    verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [statefulsets, controllerrevisions]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [pods, events, services, persistentvolumeclaims]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [pods/portforward, pods/log]
+    verbs: [get, create]
+  # Only for a cloud with basic auth or TLS: name its Secrets here.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [books-solrcloud-basic-auth, books-tls]
+    verbs: [get]
+---
+# Bind it beside solr-viewer. Editing a SolrCloud amounts to creating pods in its namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: solr-operator
+rules:
+  - apiGroups: [solr.apache.org]
+    resources: [solrclouds]
+    verbs: [patch]
+  # For `rollout plan -f` and `rollout undo`, where there is a providedConfigMap.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
