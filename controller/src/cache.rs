@@ -36,6 +36,8 @@ struct Entry {
     object: Option<Cached>,
 }
 
+type Entries = BTreeMap<(Kind, String), Entry>;
+
 /// A cloud's objects at one moment.
 pub struct View(pub BTreeMap<(Kind, String), Cached>);
 
@@ -58,7 +60,7 @@ impl View {
 }
 
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<Names, BTreeMap<(Kind, String), Entry>>>);
+pub struct Cache(Mutex<HashMap<Names, Entries>>);
 
 pub fn cloud_of(kind: Kind, object: &DynamicObject) -> Option<Names> {
     let cloud =

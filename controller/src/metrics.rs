@@ -14,6 +14,9 @@ use crate::memory::lock;
 
 type Labels = Vec<(&'static str, String)>;
 
+/// An index into the gauges, and the labels.
+type Series = (usize, Labels);
+
 /// The gauges that each cloud has, with their help.
 const OF_CLOUD: [(&str, &str); 6] = [
     ("ready", "Whether the cloud is Ready"),
@@ -34,7 +37,7 @@ pub struct Metrics {
     errors: Family<Labels, Counter>,
     gauges: [Family<Labels, Gauge>; 6],
     /// The series that each cloud has now, so that they can be removed.
-    series: Mutex<HashMap<(String, String), Vec<(usize, Labels)>>>,
+    series: Mutex<HashMap<Names, Vec<Series>>>,
 }
 
 impl Metrics {
@@ -97,13 +100,13 @@ impl Metrics {
         self.replace_series(names, Vec::new());
     }
 
-    fn replace_series(&self, names: &Names, now: Vec<(usize, Labels)>) {
-        let (mut series, key) = (lock(&self.series), (names.namespace.clone(), names.cloud.clone()));
-        for (gauge, labels) in series.remove(&key).iter().flatten().filter(|old| !now.contains(old)) {
+    fn replace_series(&self, names: &Names, now: Vec<Series>) {
+        let mut series = lock(&self.series);
+        for (gauge, labels) in series.remove(names).iter().flatten().filter(|old| !now.contains(old)) {
             self.gauges[*gauge].remove(labels);
         }
         if !now.is_empty() {
-            series.insert(key, now);
+            series.insert(names.clone(), now);
         }
     }
 

@@ -16,7 +16,7 @@ fn frame(snapshot: &Snapshot) -> f64 {
     let mut terminal = ratatui::Terminal::new(TestBackend::new(200, 60)).unwrap();
     let of_tab = |tab| {
         app.tab = tab;
-        median((0..50).map(|_| seconds(|| drop(terminal.draw(|frame| draw(frame, &mut app))))).collect())
+        median((0..50).map(|_| seconds(|| terminal.draw(|frame| draw(frame, &mut app)).map(drop).unwrap())).collect())
     };
     Tab::ALL.map(of_tab).into_iter().fold(0.0, f64::max) * 1000.0
 }
