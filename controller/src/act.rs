@@ -8,6 +8,7 @@ use solrcloud_core::action::{Action, Event, Kind, Part, Verb};
 use solrcloud_core::fleet::Failure;
 use solrcloud_core::json::{digest, merged};
 use solrcloud_core::names::{self, FIELD_MANAGER, Names};
+use solrcloud_core::render::is_disposable;
 use solrcloud_core::text::excerpt;
 use solrcloud_crd::SolrCloudStatus;
 
@@ -145,17 +146,12 @@ impl Actor<'_> {
         api.patch(name, &PatchParams::default(), &json_patch(patch)?).await.map(drop)
     }
 
-    /// Removes what the cloud owns and no longer wants. Solr's own StatefulSet and every claim are never among it.
+    /// Removes what the cloud owns and no longer wants.
     pub fn unwanted(&self, wanted: &[Action]) -> Vec<Action> {
         let is_wanted =
             |kind: Kind, name: &String| wanted.iter().any(|action| action.kind == kind && action.name == *name);
         let removable = self.view.0.iter().filter(|((kind, name), cached)| {
-            let is_removable = match kind {
-                Kind::Service | Kind::Ingress | Kind::PodDisruptionBudget => true,
-                Kind::StatefulSet => *name != self.names.stateful_set(),
-                _ => false,
-            };
-            is_removable && cached.owner.is_some() && cached.owner == self.cloud.metadata.uid
+            is_disposable(self.names, *kind, name) && cached.owner.is_some() && cached.owner == self.cloud.metadata.uid
         });
         let delete = |((kind, name), cached): (&(Kind, String), &crate::cache::Cached)| Action {
             kind: *kind,

@@ -11,7 +11,7 @@ use crate::fleet::{Fleet, Hold, Process};
 use crate::layout::{Layout, ShardView};
 use crate::operate::{Operation, PodStep, SolrStep, Stall, operate};
 use crate::plan::{Plan, Rule};
-use crate::render::{self, Protection, Renderer};
+use crate::render::{Protection, Renderer};
 use crate::rotation::{Mode, Rotation};
 use crate::snapshot::{Snapshot, owner};
 use crate::status::{self, Findings};
@@ -127,7 +127,7 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         || operation.size < fleet.scaling.size;
     Decision {
         look_again_in: look_again_in(snapshot, &fleet, &operation, &status),
-        is_complete: template.is_some() && render::has_settled_names(snapshot),
+        is_complete: template.is_some_and(|template| !renderer.keeps_adopted_template(&template)),
         is_disruptive: takes_away,
         unavailable_shards: status::dark_shards(&layout).count(),
         status,

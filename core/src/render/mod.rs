@@ -111,12 +111,11 @@ impl<'a> Renderer<'a> {
     }
 }
 
-/// Whether no pod still depends on an object that the spec no longer asks for: a ConfigMap or ZooKeeper.
-pub fn has_settled_names(snapshot: &Snapshot) -> bool {
-    let renderer = Renderer::new(snapshot);
-    let wanted = crate::zookeeper::connection(snapshot).host();
-    let is_adopted = renderer.template().is_some_and(|template| renderer.keeps_adopted_template(&template));
-    !is_adopted && crate::zookeeper::hosts_in_use(snapshot).all(|host| host == wanted)
+/// Whether an object that the cloud owns may be removed once the spec no longer asks for it. A provided ZooKeeper
+/// never is: `connectionInfo` may be another name for that very ensemble.
+pub fn is_disposable(names: &Names, kind: Kind, name: &str) -> bool {
+    matches!(kind, Kind::Service | Kind::Ingress | Kind::PodDisruptionBudget)
+        && !name.starts_with(&names.part("zookeeper"))
 }
 
 /// An empty list or map is left out, so that the template stays as short as the spec.

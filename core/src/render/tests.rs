@@ -86,3 +86,12 @@ fn a_field_with_no_effect_is_named() {
     assert_eq!(status.ignored_fields, ["zookeeperRef.provided: connectionInfo wins"]);
     assert!(status.holding("Unsupported").is_some() && status.holding("Ready").is_some());
 }
+
+#[test]
+fn nothing_that_holds_or_reaches_zookeepers_data_is_ever_cleared_away() {
+    let snapshot = created(json!({}));
+    let disposable = |action: &Action| is_disposable(&snapshot.names(), action.kind, &action.name);
+    let (may_go, stays): (Vec<_>, Vec<_>) = decide(&snapshot).actions.into_iter().partition(disposable);
+    assert!(may_go.iter().all(|action| !action.name.contains("zookeeper") && action.kind != Kind::StatefulSet));
+    assert_eq!((may_go.len(), stays.iter().filter(|action| action.name.contains("zookeeper")).count()), (6, 7));
+}

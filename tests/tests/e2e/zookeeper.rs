@@ -25,8 +25,15 @@ mod long {
         cloud.edit(json!({ "zookeeperRef": { "connectionInfo": { "internalConnectionString": "books-solrcloud-zookeper-client:2181" } } }));
         cloud.stalls("ZookeeperChangeHeld", "cannot be read");
         throughout(3, "no pod is told of it", || cloud.uids() == before);
-        cloud.edit(json!({ "zookeeperRef": { "connectionInfo": null, "provided": { "chroot": "shop/books" } } }));
+        let same = format!("books-solrcloud-zookeeper-client.{}:2181/shop/books", cloud.namespace);
+        cloud.edit(
+            json!({ "zookeeperRef": { "connectionInfo": { "internalConnectionString": same }, "provided": null } }),
+        );
         cloud.ready();
+        throughout(3, "the ensemble outlives `provided`", || {
+            cloud.kubectl("get statefulset/books-solrcloud-zookeeper service/books-solrcloud-zookeeper-client").code
+                == Some(0)
+        });
         load.finish(&cloud).assert_safe();
         assert_eq!(cloud.uids(), before);
     }
