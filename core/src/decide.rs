@@ -13,7 +13,7 @@ use crate::operate::{Operation, PodStep, SolrStep, Stall, operate};
 use crate::plan::{Plan, Rule};
 use crate::render::{Protection, Renderer};
 use crate::rotation::{Mode, Rotation};
-use crate::snapshot::{Snapshot, owner};
+use crate::snapshot::{Snapshot, owner, update_revision};
 use crate::status::{self, Findings};
 use crate::{ledger, pod, request, storage, upkeep, validate, zookeeper};
 
@@ -111,13 +111,21 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         cannot_shrink,
         problem,
     ];
+    // An edit may be the cure for a failing pod, which shows only once the StatefulSets have taken it up.
+    let is_edit_on_its_way = !is_applied
+        || snapshot.status().observed_generation != snapshot.cloud.metadata.generation
+        || snapshot.objects.stateful_sets.iter().any(|set| update_revision(set).is_none());
+    let unless_being_cured = |stall: Stall| Stall {
+        may_pass: stall.may_pass || (is_edit_on_its_way && stall.reason == "PodFailing"),
+        ..stall
+    };
     let findings = Findings {
         snapshot,
         layout: &layout,
         operation: &operation,
         verdicts: &verdicts,
         ensemble: ensemble.as_ref(),
-        stall: stalls.into_iter().flatten().min_by_key(|stall| stall.may_pass),
+        stall: stalls.into_iter().flatten().map(unless_being_cured).min_by_key(|stall| stall.may_pass),
         is_comparable: rotation.is_comparable(),
     };
     let status = status::status(&findings, &renderer, ledger);

@@ -110,7 +110,10 @@ fn show(picture: &Picture, mut warnings: Vec<String>, output: Output) -> Result<
 
 fn text(picture: &Picture, warnings: &[String], is_wide: bool) -> Vec<String> {
     let (snapshot, names, (state, message)) = (&picture.snapshot, picture.snapshot.names(), picture.state());
-    let estimate = picture.progress().and(picture.estimate(picture.operation.plan.waves.len(), snapshot.now));
+    let estimate = picture
+        .progress()
+        .filter(|_| state == "Progressing")
+        .and(picture.estimate(picture.operation.plan.waves.len(), snapshot.now));
     let estimate = estimate.map(|time| format!(" (about {} left)", length(time))).unwrap_or_default();
     let apache = if snapshot.is_run_by_apache() { ", run by the Apache operator" } else { "" };
     let mut facts = vec![

@@ -12,6 +12,7 @@ use kube::api::{DynamicObject, LogParams};
 use kube::runtime::watcher::{self, Config, Event};
 use kube::runtime::{WatchStreamExt, watcher as watch};
 use kube::{Api, Resource, ResourceExt};
+use solrcloud_core::json::items;
 use solrcloud_core::names;
 use solrcloud_core::snapshot::{Objects, Snapshot};
 use solrcloud_core::solr::{Depth, SolrView};
@@ -34,6 +35,13 @@ struct Store {
     objects: Objects,
     /// How many watches have listed.
     listed: usize,
+}
+
+impl Store {
+    fn recoveries(&self) -> usize {
+        let restarts = self.clouds.iter().flat_map(|cloud| items(&cloud.data["status"]["rollout"]["restarts"]));
+        restarts.filter(|restart| !restart["recovered"].is_null()).count()
+    }
 }
 
 type Change = Box<dyn FnOnce(&mut Store) + Send>;
@@ -145,7 +153,13 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
         let is_listed = store.listed >= expected;
         tokio::select! {
             change = changes.try_next() => {
+                let recovered = store.recoveries();
                 change?.ok_or_else(|| anyhow!("the watches ended"))?(&mut store);
+                // The controller has seen a newer Solr than we have, and the screen should not contradict it.
+                if store.recoveries() != recovered {
+                    reading.clear();
+                    (ask_at, draw_at) = (Instant::now(), Some(Instant::now() + RETRY));
+                }
                 draw_at.get_or_insert(Instant::now() + GATHER);
                 ask_at = ask_at.min(Instant::now() + poll_interval(&solr, true) / 2);
             }

@@ -128,6 +128,8 @@ pub fn plan_around(layout: &Layout, evacuating: &[usize]) -> Plan {
     let mut afterwards = scene.clone();
     afterwards.finish_wave();
     let (order, lower_bound) = order::shortest(&afterwards);
+    let is_first_closed = !first.is_empty() && scene.pending_pods().all(|pod| scene.refusal(pod).is_some());
+    let lower_bound = lower_bound + usize::from(is_first_closed);
     let may_start = if first.is_empty() { order.clone() } else { order::may_join(&scene, afterwards, &order) };
 
     let mut plan = Plan { hold: fleet.hold.clone(), ..Plan::default() };

@@ -52,7 +52,7 @@ impl Replay {
 /// The best order found for the scene's pending pods, and a lower bound on the waves of any order.
 pub(super) fn shortest(scene: &Scene) -> (Vec<usize>, usize) {
     if scene.pending_pods().nth(1).is_none() {
-        return (scene.pending_pods().collect(), 0);
+        return (scene.pending_pods().collect(), scene.pending_pods().count());
     }
     let greedy = Replay::of(scene, apache_order(scene));
     let scheduled = greedy.waves.concat();

@@ -201,3 +201,17 @@ fn the_next_wave_waits_to_settle_and_a_deadline_stalls_without_deleting() {
     assert_eq!(decision.status.holding("Stalled").unwrap().reason, "ProgressDeadlineExceeded");
     assert!(!decision.is_disruptive);
 }
+
+#[test]
+fn an_edit_that_may_cure_a_failing_pod_is_not_answered_with_the_old_stall() {
+    let waiting = json!({ "waiting": { "reason": "ImagePullBackOff" } });
+    let solr = json!({ "name": names::SOLR_CONTAINER, "image": "solr:typo", "imageID": "", "ready": false, "restartCount": 0, "state": waiting });
+    let mut snapshot = with_pod(cloud(), json!({ "status": { "conditions": [], "containerStatuses": [solr] } }));
+    crate::testing::store_status(&mut snapshot);
+    assert_eq!(snapshot.status().holding("Stalled").unwrap().reason, "PodFailing");
+
+    snapshot.now += jiff::SignedDuration::from_mins(5);
+    (snapshot.cloud.spec.solr_image.tag, snapshot.cloud.metadata.generation) = (Some("9.9.0".into()), Some(2));
+    let status = decide(&snapshot).status;
+    assert_eq!((status.observed_generation, status.holding("Stalled")), (Some(2), None));
+}

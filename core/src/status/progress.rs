@@ -107,14 +107,15 @@ fn next_step(plan: &Plan) -> String {
     }
 }
 
-/// The clock restarts whenever the work or its obstacle changes.
+/// The clock restarts whenever the spec, the work or its obstacle changes.
 pub(super) fn record(findings: &Findings, work: Option<&Work>) -> Option<Operation> {
     let work = work?;
     let obstacle = findings.stall.as_ref().map(|stall| stall.reason);
     // An error's text varies from try to try, and would keep restarting the clock.
     let state = if obstacle.is_some() { "" } else { &work.message };
     let under_way: Vec<_> = findings.operation.plan.under_way().map(|pod| &pod.reason).collect();
-    let progress = digest(format!("{state} {under_way:?} {obstacle:?} {}", work.is_patient));
+    let generation = findings.snapshot.cloud.metadata.generation;
+    let progress = digest(format!("{generation:?} {state} {under_way:?} {obstacle:?} {}", work.is_patient));
     let earlier = findings.snapshot.status().operation.as_ref().filter(|earlier| earlier.progress == progress);
     let last_progress = earlier.and_then(|earlier| earlier.last_progress.clone());
     Some(Operation {
