@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use solrcloud_core::fleet::Failures;
+use solrcloud_core::solr::Doubts;
 
 /// How many errors of one kind in a row set the `Error` condition.
 const STREAK: u32 = 15;
@@ -21,6 +22,7 @@ pub struct Memory {
     /// For each applied object, the digest of the manifest and of the object that it gave.
     pub applied: HashMap<String, (String, String)>,
     pub streak: Streak,
+    pub doubts: Doubts,
 }
 
 /// Errors are compared by kind, because their text names pods and ports and never repeats.

@@ -9,12 +9,14 @@ use k8s_openapi::api::core::v1::Event;
 use kube::api::{DynamicObject, ListParams};
 use kube::{Api, ResourceExt};
 use solrcloud_core::action::Kind;
+use solrcloud_core::assess::{Assessment, assess};
+use solrcloud_core::fleet::Member;
 use solrcloud_core::names::{self, Names};
 use solrcloud_core::observe::{ObserveError, Secrets, endpoints};
 use solrcloud_core::snapshot::{Objects, Snapshot, owner};
-use solrcloud_core::solr::{self, Depth, Dial, Endpoint, Io, SolrClient, SolrView};
+use solrcloud_core::solr::{self, Depth, Dial, Doubts, Endpoint, Io, SolrClient, SolrView};
 use solrcloud_core::text::excerpt;
-use solrcloud_core::{assess, zookeeper};
+use solrcloud_core::zookeeper;
 use solrcloud_crd::SolrCloud;
 
 use crate::cache::View;
@@ -52,7 +54,11 @@ pub fn from_cache(context: &Context, cloud: SolrCloud, view: &View) -> Result<Sn
 }
 
 /// Adds what no watch brings, and returns the client for this cloud's Solr.
-pub async fn complete(context: &Context, snapshot: &mut Snapshot) -> Result<SolrClient, PassError> {
+pub async fn complete(
+    context: &Context,
+    snapshot: &mut Snapshot,
+    doubts: &mut Doubts,
+) -> Result<SolrClient, PassError> {
     snapshot.inputs.zookeeper_operator = uses_zookeeper_operator(context, snapshot).await?;
     snapshot.inputs.creation_error = creation_error(context, snapshot).await?;
     let mut secrets = Secrets::new(&context.client, snapshot);
@@ -70,14 +76,12 @@ pub async fn complete(context: &Context, snapshot: &mut Snapshot) -> Result<Solr
     match secrets.access(snapshot, false).await {
         Ok(access) => {
             solr.access = access;
-            let wants_restart = assess::assess(snapshot)
-                .fleet
-                .pods
-                .iter()
-                .any(|pod| pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some()));
-            snapshot.solr =
-                solr::read(&solr, &endpoints(snapshot), if wants_restart { Depth::Thorough } else { Depth::Watchful })
-                    .await;
+            let Assessment { fleet, ledger, .. } = assess(snapshot);
+            let is_due =
+                |pod: &Member| pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some());
+            let depth = if fleet.pods.iter().any(is_due) { Depth::Thorough } else { Depth::Watchful };
+            snapshot.solr = solr::read(&solr, &endpoints(snapshot), depth).await;
+            doubts.weigh(&mut snapshot.solr, snapshot.now, &ledger.repairing);
         }
         Err(error) => {
             snapshot.solr = SolrView::unreadable(error.to_string());

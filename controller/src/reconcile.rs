@@ -95,7 +95,7 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
     }
     snapshot.inputs.failures = memory.failures.clone();
     snapshot.inputs.error_streak = memory.streak.message();
-    let solr = match observe::complete(context, &mut snapshot).await {
+    let solr = match observe::complete(context, &mut snapshot, &mut memory.doubts).await {
         Err(error) if snapshot.inputs.error_streak.is_some() => {
             store(&actor, snapshot.status(), &status::failing(&snapshot)).await?;
             return Err(error);

@@ -114,7 +114,17 @@ impl Cloud {
 
     pub fn curl(&self, flags: &str, path: &str) -> Ran {
         let url = quoted(format!("{}/solr/{path}", self.url));
-        run(&format!("lab in curl -sS --fail-with-body --noproxy '*' --max-time 180 {flags} {url}"))
+        let line = format!("lab in curl -sS --fail-with-body --noproxy '*' --max-time 180 {flags} {url}");
+        // kube-proxy routes a new Service a moment after its pods are Ready.
+        let mut ran = run(&line);
+        eventually(10, "the Service takes connections", || {
+            let is_refused = ran.code == Some(7);
+            if is_refused {
+                ran = run(&line);
+            }
+            !is_refused
+        });
+        ran
     }
 
     #[track_caller]

@@ -15,7 +15,7 @@ use kube::{Api, Resource, ResourceExt};
 use solrcloud_core::json::items;
 use solrcloud_core::names;
 use solrcloud_core::snapshot::{Objects, Snapshot};
-use solrcloud_core::solr::{Depth, SolrView};
+use solrcloud_core::solr::{Depth, Doubts, SolrView};
 use tokio::sync::mpsc::Sender;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
@@ -147,7 +147,7 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
     };
     // The last good reading stands in, marked with its age, while Solr cannot be read.
     let (mut solr, mut read_at, mut failure) = (SolrView::unreadable("it is being read"), None::<Timestamp>, None);
-    let mut reading = futures::stream::FuturesUnordered::new();
+    let (mut reading, mut doubts) = (futures::stream::FuturesUnordered::new(), Doubts::default());
     let (mut draw_at, mut ask_at, mut pause) = (None, Instant::now(), RETRY);
     loop {
         let is_listed = store.listed >= expected;
@@ -167,7 +167,9 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
                 let snapshot = snapshot(&store)?;
                 reading.push(async move { cloud.read_solr(&snapshot, Depth::Glance).await });
             }
-            Some(view) = reading.next() => {
+            Some(mut view) = reading.next() => {
+                // What is absent when the screen opens has most likely been so for long.
+                doubts.weigh(&mut view, read_at.map_or(Timestamp::UNIX_EPOCH, |_| Timestamp::now()), &[]);
                 failure = view.cluster.as_ref().err().cloned();
                 if failure.is_none() || read_at.is_none() {
                     (read_at, solr) = (failure.is_none().then(Timestamp::now), view);

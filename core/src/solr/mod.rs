@@ -1,12 +1,14 @@
 //! What Solr says about itself, and the client that asks.
 
 mod client;
+mod doubts;
 mod read;
 mod reply;
 mod state;
 mod tls;
 
 pub use client::{Access, Credentials, Dial, Endpoint, Io, SolrClient, SolrError};
+pub use doubts::Doubts;
 pub use read::{CoreFault, Depth, Health, Overseer, SolrView, read};
 pub use reply::{ReplyError, parse_cluster_status};
 pub use state::{ClusterState, Replica, ReplicaState, ReplicaType, Shard, ShardState};
