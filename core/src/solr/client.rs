@@ -165,7 +165,11 @@ impl SolrClient {
         replica: &str,
     ) -> Result<bool, SolrError> {
         let query = [("action", "DELETEREPLICA"), ("collection", collection), ("shard", shard), ("replica", replica)];
-        already_done(self.json(via, &collections_api(&query), CHANGE_TIME).await, "Invalid replica")
+        match self.json(via, &collections_api(&query), CHANGE_TIME).await {
+            // Solr waits 30 s for a lost core to leave by itself, removes it, and reports this all the same.
+            Err(SolrError::Refused { message, .. }) if message.contains("non-existent core") => Ok(true),
+            result => already_done(result, "Invalid replica"),
+        }
     }
 
     async fn json(&self, via: &Endpoint, path: &str, time: Duration) -> Result<Value, SolrError> {

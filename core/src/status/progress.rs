@@ -45,6 +45,10 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
         };
         return work(kind, message);
     }
+    let emptied = findings.layout.searched().filter(|view| view.copies.is_empty()).count();
+    if fleet.policy.lose_data && emptied > 0 {
+        return work("Repair", format!("giving {} an empty replica", count(emptied, "shard")));
+    }
     if fleet.pods.len() > scaling.target {
         return work("ScaleDown", format!("going from {} to {}", count(fleet.pods.len(), "pod"), scaling.target));
     }
