@@ -89,6 +89,16 @@ pub struct Target {
     pub name: Option<String>,
 }
 
+#[derive(Args)]
+pub struct Scope {
+    /// List the clouds of every namespace
+    #[arg(short = 'A', long, conflicts_with = "name")]
+    pub all_namespaces: bool,
+    /// List the clouds that have these labels
+    #[arg(short = 'l', long, conflicts_with = "name")]
+    pub selector: Option<String>,
+}
+
 #[derive(Args, Clone, Copy)]
 pub struct Approval {
     /// Do not ask

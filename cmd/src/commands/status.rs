@@ -6,7 +6,7 @@ use solrcloud_core::names::Names;
 use solrcloud_core::solr::Depth;
 use solrcloud_core::text::count;
 
-use crate::cli::Target;
+use crate::cli::{Scope, Target};
 use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER, Session};
 use crate::files;
 use crate::output::{self, Output, length, local, paragraphs, table};
@@ -19,12 +19,8 @@ use crate::picture::{CloudRow, CollectionRow, Picture, PodRow};
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// List the clouds of every namespace
-    #[arg(short = 'A', long, conflicts_with = "name")]
-    all_namespaces: bool,
-    /// List the clouds that have these labels
-    #[arg(short = 'l', long, conflicts_with = "name")]
-    selector: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
     /// Read a file from `kubectl solr report`, not a cluster
     #[arg(long, value_name = "FILE", conflicts_with_all = ["all_namespaces", "selector"])]
     report: Option<PathBuf>,
@@ -41,13 +37,13 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if args.target.name.is_some() {
         return one(&session.target(&args.target).await?, args.output).await;
     }
-    match &session.clouds(args.all_namespaces, args.selector.as_deref()).await?[..] {
-        [only] if !args.all_namespaces && args.selector.is_none() => {
+    match &session.clouds(args.scope.all_namespaces, args.scope.selector.as_deref()).await?[..] {
+        [only] if !args.scope.all_namespaces && args.scope.selector.is_none() => {
             one(&session.cloud(Names::of(only)), args.output).await
         }
         clouds => {
             if clouds.is_empty() && !args.output.is_data() {
-                let place = if args.all_namespaces {
+                let place = if args.scope.all_namespaces {
                     "any namespace".into()
                 } else {
                     format!("namespace {}", session.namespace)
@@ -60,7 +56,7 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
 }
 
 fn list(rows: &[CloudRow], args: &Args) -> Result<()> {
-    let (skipped, is_wide) = (usize::from(!args.all_namespaces), args.output.is_wide());
+    let (skipped, is_wide) = (usize::from(!args.scope.all_namespaces), args.output.is_wide());
     let header: Vec<_> = CloudRow::HEADER.into_iter().chain(is_wide.then_some("ADDRESS")).skip(skipped).collect();
     let cells = |row: &CloudRow| row.cells().into_iter().chain(is_wide.then(|| row.address.clone())).skip(skipped);
     args.output.show(

@@ -28,7 +28,7 @@ use tokio::task::JoinSet;
 use self::app::Effect;
 pub use self::app::{App, Tab, Update};
 pub use self::draw::draw;
-use crate::cli::Target;
+use crate::cli::{Scope, Target};
 use crate::cluster::{Connection, Session};
 use crate::files;
 use crate::picture::Picture;
@@ -40,12 +40,8 @@ use crate::picture::Picture;
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// List the clouds of every namespace
-    #[arg(short = 'A', long, conflicts_with = "name")]
-    all_namespaces: bool,
-    /// List the clouds that have these labels
-    #[arg(short = 'l', long, conflicts_with = "name")]
-    selector: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
     /// Remove every action
     #[arg(long)]
     readonly: bool,
@@ -88,7 +84,7 @@ async fn connect(args: &Args, connection: &Connection, app: &mut App) -> Result<
         let cloud = session.target(&args.target).await?;
         cloud.stored().await?;
         app.open(cloud.names);
-    } else if let [only] = &session.clouds(args.all_namespaces, args.selector.as_deref()).await?[..] {
+    } else if let [only] = &session.clouds(args.scope.all_namespaces, args.scope.selector.as_deref()).await?[..] {
         app.open(Names::of(only));
     }
     Ok(session)
@@ -106,7 +102,8 @@ async fn show(
     loop {
         if let Some(session) = &session {
             clouds.keep(Some(app.cloud.clone()), |cloud, updates| {
-                let (session, everywhere, selector) = (session.clone(), args.all_namespaces, args.selector.clone());
+                let (session, everywhere, selector) =
+                    (session.clone(), args.scope.all_namespaces, args.scope.selector.clone());
                 async move {
                     match cloud {
                         Some(names) => feed::cloud(session.cloud(names), updates).await,

@@ -107,7 +107,7 @@ pub(super) fn failure(header: Option<&Value>, error: Option<&Value>) -> Option<S
         return Some(excerpt(&message.map_or_else(|| error.to_string(), Into::into)));
     }
     let status = header?.get("status")?;
-    (status != 0 && status != "0").then(|| excerpt(&format!("status {status}")))
+    (status.as_f64() != Some(0.0) && status != "0").then(|| excerpt(&format!("status {status}")))
 }
 
 /// `curl -i` keeps the headers.
@@ -138,7 +138,7 @@ mod tests {
             [(true, ReplicaState::Active, ReplicaType::Nrt), (false, ReplicaState::Unknown, ReplicaType::Pull)]
         );
         let with_headers = format!("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nA: b\r\n\r\n{whole}");
-        for form in [CLUSTER, &with_headers, &whole.replace("\"true\"", "true")] {
+        for form in [CLUSTER, &with_headers, &whole.replace("\"true\"", "true"), &whole.replace(": 0}", ": 0.0}")] {
             assert_eq!(parse_cluster_status(form).unwrap(), state);
         }
     }
