@@ -159,11 +159,13 @@ impl Cloud {
     /// Asserts that each shard has so many active copies, on different pods and alike, and returns the document count.
     #[track_caller]
     pub fn documents(&self, copies: usize) -> u64 {
+        // Solr may send a copy into recovery at any time after an election.
+        eventually(60, "every copy is active", || self.shards().concat().iter().all(|it| it["state"] == "active"));
         self.solr("docs/update?commit=true");
         let of_shard = |replicas: &Vec<Value>| {
             let nodes: std::collections::BTreeSet<_> = replicas.iter().map(|it| text(&it["node_name"])).collect();
             assert!(replicas.len() == copies && nodes.len() == copies, "not {copies} copies apart: {replicas:#?}");
-            assert!(replicas.iter().all(|replica| replica["state"] == "active"), "not all active: {replicas:#?}");
+
             let count = |replica: &Value| {
                 let url = format!(
                     "{}/{}/select?q=*:*&rows=0&distrib=false",

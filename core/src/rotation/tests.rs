@@ -215,3 +215,12 @@ fn an_edit_that_may_cure_a_failing_pod_is_not_answered_with_the_old_stall() {
     let status = decide(&snapshot).status;
     assert_eq!((status.observed_generation, status.holding("Stalled")), (Some(2), None));
 }
+
+#[test]
+fn a_cloud_is_not_ready_in_the_middle_of_an_election() {
+    let ready = |shard| running(json!({}), &[shard]).status().condition("Ready").unwrap().message.clone();
+    assert_eq!(
+        [ready("0* 1"), ready("0 1")],
+        ["3 pods ready and current", "waiting for docs/shard1 to elect a leader"]
+    );
+}

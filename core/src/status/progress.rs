@@ -8,6 +8,7 @@ use solrcloud_crd::{Operation, SolrCloudStatus};
 use super::Findings;
 use crate::fleet::Fleet;
 use crate::json::digest;
+use crate::layout::{Copy, CopyState};
 use crate::mover::{Purpose, Stage};
 use crate::plan::{Plan, Rule};
 use crate::rotation::Mode;
@@ -82,6 +83,11 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
     }
     if !down.is_empty() {
         return work("Starting", format!("waiting for {}", some_of(down.iter().map(|&pod| &fleet.pods[pod].name))));
+    }
+    // Deleting a leader's replica starts an election, in which the other copies may have to recover.
+    let can_lead = |copy: &Copy| copy.can_lead() && copy.state == CopyState::Serving;
+    if let Some(view) = findings.layout.searched().find(|view| !view.has_leader() && view.copies.iter().any(can_lead)) {
+        return work("Starting", format!("waiting for {} to elect a leader", view.shard));
     }
     (ledger.rebalancing && !operation.is_even).then(|| work("Rebalance", "waiting to even out replicas".into()))?
 }
