@@ -5,10 +5,11 @@ use std::time::Duration;
 use kube::ResourceExt;
 use solrcloud_crd::SolrCloudStatus;
 
-use crate::action::{Action, Kind};
+use crate::action::{Action, Kind, Verb};
 use crate::assess::{Assessment, assess_with};
 use crate::fleet::{Fleet, Hold, Process};
 use crate::layout::{Layout, ShardView};
+use crate::names::{IN_PLACE, TEMPLATE_DIGEST};
 use crate::operate::{Operation, PodStep, SolrStep, Stall, operate};
 use crate::plan::{Plan, Rule};
 use crate::render::{Protection, Renderer};
@@ -112,9 +113,7 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         problem,
     ];
     // An edit may be the cure for a failing pod, which shows only once the StatefulSets have taken it up.
-    let is_edit_on_its_way = !is_applied
-        || snapshot.status().observed_generation != snapshot.cloud.metadata.generation
-        || snapshot.objects.stateful_sets.iter().any(|set| update_revision(set).is_none());
+    let is_edit_on_its_way = !is_applied || actions.iter().any(|action| is_on_its_way(snapshot, action));
     let unless_being_cured = |stall: Stall| Stall {
         may_pass: stall.may_pass || (is_edit_on_its_way && stall.reason == "PodFailing"),
         ..stall
@@ -127,9 +126,10 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         ensemble: ensemble.as_ref(),
         stall: stalls.into_iter().flatten().map(unless_being_cured).min_by_key(|stall| stall.may_pass),
         is_comparable: rotation.is_comparable(),
+        is_edit_on_its_way,
     };
     let status = status::status(&findings, &renderer, ledger);
-    let takes_away = actions[applies..].iter().any(|action| matches!(action.verb, crate::action::Verb::Delete { .. }))
+    let takes_away = actions[applies..].iter().any(|action| matches!(action.verb, Verb::Delete { .. }))
         || operation.pod_steps.iter().any(|step| matches!(step, PodStep::Leave(_)))
         || operation.solr_steps.iter().any(|step| matches!(step, SolrStep::Remove(_)))
         || operation.size < fleet.scaling.size;
@@ -146,10 +146,19 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
     }
 }
 
+/// Whether the action gives a StatefulSet a template that Kubernetes has yet to make a revision of.
+fn is_on_its_way(snapshot: &Snapshot, action: &Action) -> bool {
+    let (Kind::StatefulSet, Verb::Apply(manifest)) = (action.kind, &action.verb) else { return false };
+    let wanted = manifest["metadata"]["annotations"][TEMPLATE_DIGEST].as_str();
+    snapshot.stateful_set_named(&action.name).is_none_or(|set| {
+        set.annotations().get(TEMPLATE_DIGEST).map(String::as_str) != wanted || update_revision(set).is_none()
+    })
+}
+
 fn is_changing_in_place(snapshot: &Snapshot, index: usize) -> bool {
     let name = snapshot.names().part(index);
     let pod = snapshot.objects.pods.iter().find(|pod| pod.metadata.name.as_ref() == Some(&name));
-    pod.is_some_and(|pod| pod.annotations().contains_key(crate::names::IN_PLACE))
+    pod.is_some_and(|pod| pod.annotations().contains_key(IN_PLACE))
 }
 
 /// How much a node drain may take.

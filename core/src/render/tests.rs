@@ -5,7 +5,9 @@ use crate::json::{items, named, text};
 use crate::testing::{created, edited, running};
 
 fn template(spec: Value) -> Value {
-    Renderer::new(&created(spec)).template().unwrap()
+    let mut snapshot = created(spec);
+    snapshot.inputs.keystore_missing = true;
+    Renderer::new(&snapshot).template().unwrap()
 }
 
 fn applied(snapshot: &Snapshot, kind: Kind, name: &str) -> Value {

@@ -9,10 +9,6 @@ use super::pod_template::Parts;
 
 pub(super) const PASSWORD_SCRIPT: &str = "tls-passwords.sh";
 const MADE_KEYSTORE_DIR: &str = "/var/solr/tls-keystore";
-/// The PEM files come along for the probes, and the CA so that nodes trust each other.
-const MAKE_KEYSTORE: &str = "cd /var/solr/tls && cp tls.crt tls.key /var/solr/tls-keystore/ && \
-    openssl pkcs12 -export -in tls.crt -inkey tls.key `[ ! -s ca.crt ] || echo -certfile ca.crt` \
-    -passout env:SOLR_SSL_KEY_STORE_PASSWORD -out /var/solr/tls-keystore/keystore.p12";
 
 impl Renderer<'_> {
     pub(super) fn reads_password_files(&self) -> bool {
@@ -54,7 +50,7 @@ impl Renderer<'_> {
             if side.is_empty() && self.snapshot.inputs.keystore_missing {
                 parts.mount("tls-keystore", json!({ "emptyDir": { "medium": "Memory" } }), MADE_KEYSTORE_DIR);
                 parts.init_containers.push(self.init_container("gen-pkcs12-keystore", json!({
-                    "command": ["sh", "-c", MAKE_KEYSTORE],
+                    "command": ["bash", "-c", include_str!("scripts/make-keystore.sh")],
                     "env": [password],
                     "volumeMounts": [{ "name": "tls", "mountPath": "/var/solr/tls" }, { "name": "tls-keystore", "mountPath": MADE_KEYSTORE_DIR }],
                 })));

@@ -7,7 +7,7 @@ use super::env::plain;
 use super::stateful_set::claim;
 use super::{Renderer, restricted, unless_empty};
 use crate::action::{Action, Kind};
-use crate::json::{merged, without_nulls};
+use crate::json::{digest, merged, without_nulls};
 use crate::{names, zookeeper};
 
 const ZOOKEEPER_USER: i64 = 1000;
@@ -90,7 +90,8 @@ impl Renderer<'_> {
                 "spec": self.member(provided, size, fixed["volumeClaimTemplates"].is_null()),
             },
         });
-        objects.push(self.zookeeper_object(Kind::StatefulSet, &name, provided, &none, merged(spec, fixed)));
+        let noted = [(names::TEMPLATE_DIGEST.into(), digest(spec["template"].to_string()))].into();
+        objects.push(self.zookeeper_object(Kind::StatefulSet, &name, provided, &noted, merged(spec, fixed)));
         objects
     }
 

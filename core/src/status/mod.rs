@@ -32,6 +32,8 @@ pub struct Findings<'a> {
     pub stall: Option<Stall>,
     /// Whether the StatefulSet has caught up with the spec.
     pub is_comparable: bool,
+    /// Whether it, or ZooKeeper's, has not.
+    pub is_edit_on_its_way: bool,
 }
 
 pub fn status(findings: &Findings, renderer: &Renderer, ledger: SolrCloudStatus) -> SolrCloudStatus {

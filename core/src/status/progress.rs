@@ -75,7 +75,7 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
             format!("waiting for {}", some_of(plan.pods().map(|pod| format!("{} ({})", pod.name, pod.reason)))),
         );
     }
-    if !findings.is_comparable || fleet.pods.len() < scaling.target {
+    if !findings.is_comparable || findings.is_edit_on_its_way || fleet.pods.len() < scaling.target {
         return work("Starting", "waiting for the StatefulSet".into());
     }
     if let (Err(error), false) = (&fleet.cluster, down.is_empty()) {
@@ -83,6 +83,12 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
     }
     if !down.is_empty() {
         return work("Starting", format!("waiting for {}", some_of(down.iter().map(|&pod| &fleet.pods[pod].name))));
+    }
+    if let Some(ensemble) = findings.ensemble.filter(|ensemble| ensemble.ready < ensemble.members) {
+        return work(
+            "Starting",
+            format!("waiting for ZooKeeper: {} of {} members are ready", ensemble.ready, ensemble.members),
+        );
     }
     // Deleting a leader's replica starts an election, in which the other copies may have to recover.
     let can_lead = |copy: &Copy| copy.can_lead() && copy.state == CopyState::Serving;

@@ -77,6 +77,8 @@ fn rolls_and_evicts(authority: &Authority, cloud: &Cloud) {
     eventually(30, "a new certificate is noticed", || cloud.events("RotationEnforced").concat().contains("TLS Secret"));
     cloud.ready();
     assert_eq!((cloud.creations(2), cloud.spread(2), cloud.documents(1)), (vec![3, 2], vec![0, 2], 200));
+    let trusted = "keytool -list -keystore /var/solr/tls-keystore/keystore.p12 -storepass changeit";
+    run(&format!("kubectl exec -n {} {} -- {trusted}", cloud.namespace, pod(0))).says(0, "trustedCertEntry");
 }
 
 #[test]
