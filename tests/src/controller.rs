@@ -46,11 +46,14 @@ pub fn metric(name: &str) -> f64 {
     series.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
 }
 
-/// While it lives, the controller's packets to Solr are dropped.
+/// While it lives, some pods' packets to Solr are dropped.
 pub struct CutOff(Vec<String>);
 
 pub fn cut_off_from_solr() -> CutOff {
-    let addresses = field("pods", ".items[*].status.podIP");
+    cut_off(&field("pods", ".items[*].status.podIP"))
+}
+
+pub fn cut_off(addresses: &str) -> CutOff {
     let rules: Vec<_> =
         addresses.split_whitespace().map(|from| format!("PREROUTING -s {from} -p tcp --dport 8983 -j DROP")).collect();
     rules.iter().for_each(|rule| drop(run(&format!("lab in iptables -t raw -A {rule}")).ok()));

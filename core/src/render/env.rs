@@ -67,6 +67,8 @@ impl Renderer<'_> {
         let opts = [
             Some("-Dhost=$(SOLR_HOST_ADVERTISE) -Dsolr.host.advertise=$(SOLR_HOST_ADVERTISE)"),
             Some("-DhostPort=$(SOLR_PORT_ADVERTISE) -Dsolr.port.advertise=$(SOLR_PORT_ADVERTISE)"),
+            // When a forwarded update stalls, Solr drops it and answers with success. Let the socket time out first.
+            Some("-Dsolr.cloud.client.stallTime=660000"),
             // Under headless names a restarted pod has a new address, and its peers must not keep the old one.
             (self.addressing() == NodeAddressing::Headless)
                 .then_some("-Dsun.net.inetaddr.ttl=1 -Dsun.net.inetaddr.negative.ttl=1"),

@@ -52,6 +52,27 @@ mod long {
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]
+    fn a_write_that_stalls_on_its_way_to_the_leader_is_not_acknowledged_and_dropped() {
+        let mut cloud = Cloud::start("stall", json!({ "replicas": 2 }));
+        cloud.solr("admin/collections?action=CREATE&name=docs&numShards=2&waitForFinalState=true");
+        cloud.url = format!("http://{}.{}:8983", pod(0), cloud.namespace);
+        let cut_off = solrcloud_tests::controller::cut_off(
+            cloud.get(&format!("pod {}", pod(0)))["status"]["podIP"].as_str().unwrap(),
+        );
+        std::thread::scope(|scope| {
+            scope.spawn(move || (solrcloud_tests::shell::pause(25.0), drop(cut_off)));
+            cloud
+                .curl(
+                    r#"-H content-type:application/json -d '[{"id":"a"},{"id":"b"},{"id":"c"},{"id":"d"}]'"#,
+                    "docs/update",
+                )
+                .ok();
+        });
+        assert_eq!(cloud.documents(1), 4);
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
     fn kubernetes_or_the_user_restarts_pods_under_the_other_methods() {
         let cloud = Cloud::start("methods", json!({ "replicas": 2, "updateStrategy": { "method": "Manual" } }));
         let before = cloud.uids();
