@@ -244,10 +244,10 @@ fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
             format!("{} cannot move; {}", count(hopeless.len(), "replica"), stuck.reason),
         ));
     }
-    if let (Err(error), true) = (&fleet.cluster, fleet.pods.iter().any(|pod| pod.drain.is_some())) {
-        return Some(Stall::unless_it_passes("SolrUnreachable", format!("the eviction needs Solr's state: {error}")));
+    // A pod that is still starting has nothing to say yet. One that is Ready should have.
+    if let (Err(error), true) = (&fleet.cluster, fleet.pods.iter().any(|pod| pod.ready || pod.drain.is_some())) {
+        return Some(Stall::unless_it_passes("SolrUnreachable", format!("Solr's state cannot be read: {error}")));
     }
-
     if let Some(unknown) = unknown_node(layout, 0..fleet.pods.len()).filter(|_| !moves.stuck.is_empty()) {
         return Some(unknown);
     }

@@ -39,7 +39,6 @@ impl Renderer<'_> {
             plain("SOLR_HOST", self.advertised_host("$(POD_NAME)")),
             plain("SOLR_LOG_LEVEL", given(&spec.solr_log_level).unwrap_or("INFO")),
             plain("SOLR_STOP_WAIT", self.grace_seconds() - 5),
-            plain("SOLR_JETTY_GRACEFUL", true),
             plain("SOLR_WAIT_FOR_ZK", 300),
             plain("ZK_CREATE_CHROOT", true),
         ];

@@ -224,3 +224,14 @@ fn a_cloud_is_not_ready_in_the_middle_of_an_election() {
         ["3 pods ready and current", "waiting for docs/shard1 to elect a leader"]
     );
 }
+
+#[test]
+fn a_solr_that_cannot_be_reached_is_a_stall_even_while_a_pod_seems_to_be_starting() {
+    let mut snapshot = cloud();
+    snapshot.solr.cluster = Err("no answer".into());
+    snapshot.solr.health.values_mut().for_each(|health| *health = crate::solr::Health::NotLive);
+    crate::testing::store_status(&mut snapshot);
+    assert_eq!(snapshot.status().holding("Stalled"), None);
+    snapshot.now += jiff::SignedDuration::from_secs(30);
+    assert_eq!(decide(&snapshot).status.holding("Stalled").unwrap().reason, "SolrUnreachable");
+}
