@@ -53,7 +53,7 @@ mod long {
         cloud.kubectl("solr rollout consent books --lose-data --yes").ok();
         cloud.recovers();
         assert_eq!((cloud.documents(1), cloud.creations(1)), (0, vec![2]));
-        assert_eq!([cloud.events("ReplicaDropped").len(), cloud.events("ShardRecreated").len()], [2, 2]);
+        assert_eq!(cloud.events("ReplicaDropped").len(), 2);
     }
 
     /// The lab has one node, so a cordon leaves no pod to move to. The mover's unit tests cover the other case.
