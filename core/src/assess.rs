@@ -111,6 +111,7 @@ fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<H
         zone: node.and_then(|node| node.zone.clone()),
         process,
         ready: pod::containers_are_ready(pod),
+        ready_since: pod::ready_since(pod),
         health,
         data_persists,
         restart: verdict.restarts.then(|| verdict.reason.clone()),

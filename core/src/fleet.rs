@@ -75,6 +75,7 @@ pub struct Member {
     pub process: Process,
     /// Whether the kubelet finds its containers ready.
     pub ready: bool,
+    pub ready_since: Option<Timestamp>,
     /// What the process said when asked just before the cluster state was read.
     pub health: Option<Health>,
     /// The cores that the process, asked by name, says it lacks or cannot load.
@@ -95,6 +96,12 @@ impl Member {
     /// A pod that runs, is ready and keeps its data.
     pub fn running(name: impl Into<String>, node: impl Into<String>) -> Self {
         Self { name: name.into(), node: node.into(), ready: true, data_persists: true, ..Self::default() }
+    }
+
+    /// Whether it cannot have all its replicas active yet. Solr calls itself settled before it opens its first core.
+    pub fn is_loading(&self, now: Timestamp) -> bool {
+        let has_just_come_up = self.ready_since.is_some_and(|since| now.duration_since(since).as_secs().abs() < 2);
+        self.health == Some(Health::Loading) || has_just_come_up
     }
 
     /// Whether this very process is in the cluster, so that Solr's state is about it and not about a dead forerunner.

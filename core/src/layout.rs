@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::fleet::{Fleet, Member, Process};
-use crate::solr::{ClusterState, CoreFault, Health, Replica, ReplicaState, Shard, ShardState};
+use crate::solr::{ClusterState, CoreFault, Replica, ReplicaState, Shard, ShardState};
 
 /// Part of the core name of a copy that the mover made; the name of the replica that it replaces follows.
 /// So a move can be read back from Solr alone, and Solr refuses a second copy for the same source.
@@ -173,7 +173,7 @@ impl<'a> Layout<'a> {
 
         // A node that is still loading cores contradicts a state in which all of them are active: the state is stale.
         for copy in self.shards.iter_mut().flat_map(|shard| &mut shard.copies) {
-            if copy.pod.is_some_and(|pod| fleet.pods[pod].health == Some(Health::Loading) && !has_inactive_copy[pod]) {
+            if copy.pod.is_some_and(|pod| fleet.pods[pod].is_loading(fleet.now) && !has_inactive_copy[pod]) {
                 copy.state = CopyState::Doubtful;
             }
         }

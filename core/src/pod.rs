@@ -107,6 +107,10 @@ pub fn containers_are_ready(pod: &Pod) -> bool {
     !is_terminating(pod) && (holds(pod, "Ready") || (is_gated && holds(pod, "ContainersReady")))
 }
 
+pub fn ready_since(pod: &Pod) -> Option<Timestamp> {
+    Some(condition(pod, "ContainersReady").filter(|ready| ready.status == "True")?.last_transition_time.as_ref()?.0)
+}
+
 /// The Apache operator's readiness gates that the pod declares.
 pub fn gates(pod: &Pod) -> impl Iterator<Item = &str> {
     let declared = pod.spec.iter().flat_map(|spec| spec.readiness_gates.iter().flatten());

@@ -182,12 +182,9 @@ fn continue_under_way(scene: &mut Scene, evacuating: &[usize]) -> Vec<Planned> {
         }
     }
     // Chosen on an earlier pass and not yet deleted: the rules must still allow it.
-    for (pod, member) in fleet.pods.iter().enumerate() {
-        if member.leaving_since.is_some() && scene.pending[pod] && scene.refusal(pod).is_none() {
-            scene.take_down(pod);
-            wave.push(planned(fleet, pod, Phase::Leaving, "its requests are draining".into()));
-        }
-    }
+    let leaving: Vec<usize> = (0..fleet.pods.len()).filter(|&pod| fleet.pods[pod].leaving_since.is_some()).collect();
+    let draining = |pod| planned(fleet, pod, Phase::Leaving, "its requests are draining".into());
+    wave.extend(order::fill_wave(scene, &leaving).into_iter().map(draining));
     wave
 }
 

@@ -65,6 +65,7 @@ fn drift_is_repaired_and_one_bad_cloud_disturbs_no_other() {
     eventually(20, "what is unwanted goes", || {
         cloud.kubectl("get ingress,pdb -l technology=solr-cloud,solr-cloud=books -o name").ok().is_empty()
     });
+    cloud.stalls("PodFailing", "quota");
     let version = || cloud.get("solr books")["metadata"]["resourceVersion"].take();
     let settled = version();
     throughout(3, "status is written only when it changes", || version() == settled);

@@ -37,7 +37,7 @@ pub fn pod_deletion(world: &World, seen: Option<&World>, story: &Story, pod: usi
     }
     forbid("unknown-state", reading == Reading::Failed)?;
     forbid("unknown-node", world.pods.iter().any(|pod| pod.is_misnamed && pod.runs()))?;
-    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod))?;
+    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod, reading))?;
     // These spare Solr work, and rest on what only its state can tell.
     seen.iter().try_for_each(|seen| seen.shards.iter().try_for_each(|shard| spares_the_shard(seen, shard, pod)))?;
     let others = || world.pods.iter().enumerate().filter(|(other, _)| *other != pod).map(|(_, other)| other);
@@ -49,11 +49,13 @@ pub fn pod_deletion(world: &World, seen: Option<&World>, story: &Story, pod: usi
     forbid("overseer-last", world.overseer == Some(pod) && world.runs(pod) && is_early && reading == Reading::Fresh)
 }
 
-fn keeps_the_shard_up(world: &World, story: &Story, shard: &Shard, pod: usize) -> Verdict {
+fn keeps_the_shard_up(world: &World, story: &Story, shard: &Shard, pod: usize, reading: Reading) -> Verdict {
     let (here, elsewhere): (Vec<&Copy>, Vec<&Copy>) = shard.copies.iter().partition(|copy| copy.pod == pod);
     let holds_all = |copies: &[&Copy]| copies.iter().any(|copy| copy.has_every_write && can_lead(copy));
     forbid("keep-data", !world.is_persistent && holds_all(&here) && !holds_all(&elsewhere))?;
-    if !here.iter().any(|copy| world.serves(copy)) {
+    // No reading can show a copy that became active after it, and the shard was without that copy a moment ago.
+    let has_just_woken = |copy: &Copy| reading == Reading::Stale && copy.woke_at == world.now;
+    if !here.iter().any(|copy| world.serves(copy) && !has_just_woken(copy)) {
         return Ok(());
     }
     let is_single = !elsewhere.iter().any(|copy| can_lead(copy));
@@ -78,9 +80,11 @@ fn spares_the_shard(world: &World, shard: &Shard, pod: usize) -> Verdict {
 /// The pods that leave the Service on one pass.
 pub fn choice(world: &World, chosen: &[usize], reading: Reading) -> Verdict {
     let is_recovering = |pod: &usize| world.copies().any(|copy| copy.pod == *pod && recovers(world, copy));
+    // A crash that the kubelet has not noticed leaves a recovery looking as it was.
+    let is_other_work = |pod: &usize| !is_recovering(pod) && (world.runs(*pod) || world.pods[*pod].unnoticed == 0);
     forbid(
         "let-recover",
-        reading == Reading::Fresh && chosen.iter().any(is_recovering) && !chosen.iter().all(is_recovering),
+        reading == Reading::Fresh && chosen.iter().any(is_recovering) && chosen.iter().any(is_other_work),
     )
 }
 

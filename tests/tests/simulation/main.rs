@@ -43,6 +43,14 @@ fn every_history_is_safe_and_ends_or_says_why_not() {
     assert!(endings[&Ok(None)].len() > seeds.count() / 2, "most histories should finish");
 }
 
+/// Found among a million: a state from before a crash, and a leader that left beside its recovering follower.
+#[test]
+fn rare_histories_that_once_broke_a_rule_are_safe() {
+    for seed in [182_700, 30_494, 36_084] {
+        assert_eq!(History::new(seed, Twist::default()).play().err(), None, "seed {seed}");
+    }
+}
+
 #[test]
 fn the_checker_catches_the_removal_of_each_rule() {
     let rules = [Rule::KeepData, Rule::Moving, Rule::UnknownState, Rule::RecoverySource, Rule::KeepLeader];

@@ -65,6 +65,7 @@ pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, St
             data_persists: world.is_persistent,
             restart: (pod.is_outdated && process != Process::Gone).then(String::new),
             leaving_since: pod.leaving_since.map(time),
+            ready_since: pod.running_since.map(time),
             drain: pod.is_evicted.then_some(Drain::Evict { to: None, no_room: NoRoom::Refuse }),
             ..Member::running(names().part(index), if pod.is_misnamed { "misnamed".into() } else { node(index) })
         }

@@ -17,6 +17,7 @@ pub struct Pod {
     pub life: Life,
     pub is_outdated: bool,
     pub leaving_since: Option<u32>,
+    pub running_since: Option<u32>,
     /// For so many more seconds ZooKeeper takes a killed process for live, with its replicas as they were.
     pub ghost: u32,
     /// For so many more seconds the kubelet takes a killed process for ready.
@@ -33,6 +34,7 @@ impl Pod {
             life,
             is_outdated: no,
             leaving_since: None,
+            running_since: None,
             ghost: 0,
             unnoticed: 0,
             is_misnamed: no,
@@ -61,6 +63,8 @@ pub struct Copy {
     pub state: ReplicaState,
     pub is_on_disk: bool,
     pub has_every_write: bool,
+    /// When it last became active.
+    pub woke_at: u32,
     /// Seconds until it has loaded, or recovered.
     pub wait: u32,
 }
@@ -135,6 +139,7 @@ impl World {
             state,
             is_on_disk: true,
             has_every_write: false,
+            woke_at: 0,
             wait: 0,
         });
         self.shards[shard].copies.last_mut().unwrap()
@@ -171,7 +176,7 @@ impl World {
             // Solr waits for its forerunner's session to end, and marks its replicas down before it goes live.
             Life::Starting(0) | Life::Crashed(0) if pod.ghost == 0 => {
                 self.elect();
-                self.pods[index].life = Life::Running;
+                (self.pods[index].life, self.pods[index].running_since) = (Life::Running, Some(self.now));
                 self.copies_on(index).for_each(|copy| (copy.state, copy.wait) = (ReplicaState::Down, rng.u32(..3)));
             }
             Life::Terminating(left) | Life::Starting(left) | Life::Crashed(left) => *left = left.saturating_sub(1),
@@ -195,6 +200,7 @@ impl World {
         if shard.leader.is_none() && rng.bool() {
             let is_fit = |copy: &&mut Copy| runs(copy) && copy.has_every_write && copy.kind != ReplicaType::Pull;
             if let Some(chosen) = shard.copies.iter_mut().find(is_fit) {
+                chosen.woke_at = if chosen.state == ReplicaState::Active { chosen.woke_at } else { self.now };
                 (chosen.state, shard.leader) = (ReplicaState::Active, Some(chosen.id));
             }
         }
@@ -206,7 +212,7 @@ impl World {
                         let slowest = if rng.u8(..10) == 0 { 25 } else { 3 };
                         (copy.state, copy.wait) = (ReplicaState::Recovering, rng.u32(..slowest));
                     }
-                    (ReplicaState::Recovering, 0) => copy.state = ReplicaState::Active,
+                    (ReplicaState::Recovering, 0) => (copy.state, copy.woke_at) = (ReplicaState::Active, self.now),
                     _ => copy.wait = copy.wait.saturating_sub(1),
                 }
             }
