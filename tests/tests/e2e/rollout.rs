@@ -11,7 +11,7 @@ fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
     cloud.fill(4, 2);
     let plan = cloud.kubectl("solr rollout plan books -o json").json();
     assert_eq!(items(&plan["waves"]).len(), 4, "{plan}");
-    assert!(plan["waves"][3]["pods"][0]["reason"].to_string().contains("overseer"), "{plan}");
+    assert_eq!(plan["waves"][3]["pods"][0]["node"], cloud.solr("admin/collections?action=OVERSEERSTATUS")["leader"]);
     let before = cloud.uids();
     cloud.kubectl("solr rollout restart books").says(1, "--yes");
     cloud.kubectl("solr rollout restart books --dry-run").says(0, "nothing was changed");
