@@ -2,6 +2,7 @@
 
 mod act;
 mod cache;
+mod connect;
 mod credentials;
 mod leader;
 mod memory;
@@ -13,11 +14,10 @@ mod watch;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Context as _;
 use clap::Parser;
-use kube::{Client, Config};
+use kube::Config;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
@@ -39,8 +39,6 @@ struct Options {
     identity: String,
 }
 
-const API_TIMEOUT: Duration = Duration::from_secs(30);
-
 #[tokio::main(worker_threads = 2)]
 async fn main() -> anyhow::Result<()> {
     let options = Options::parse();
@@ -53,12 +51,8 @@ async fn main() -> anyhow::Result<()> {
         .with_env_filter(filter)
         .init();
 
-    let mut config = Config::infer().await.context("cannot find the API server")?;
-    // Watches are silent for minutes; any other call that is has hung.
-    config.read_timeout = Some(Duration::from_secs(300));
-    let watch_client = Client::try_from(config.clone())?;
-    (config.read_timeout, config.write_timeout) = (Some(API_TIMEOUT), Some(API_TIMEOUT));
-    let client = Client::try_from(config)?;
+    let config = Config::infer().await.context("cannot find the API server")?;
+    let (client, watch_client) = (connect::for_calls(config.clone())?, connect::for_watches(config)?);
     let metrics = Arc::new(metrics::Metrics::new());
     let listener = tokio::net::TcpListener::bind(options.listen)
         .await
