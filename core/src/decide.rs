@@ -187,7 +187,10 @@ fn look_again_in(snapshot: &Snapshot, fleet: &Fleet, operation: &Operation, stat
     let is_active =
         is_moving || is_waiting || operation.plan.under_way().next().is_some() || !operation.pod_steps.is_empty();
     let is_stalled = status.holding("Stalled").is_some();
+    // A pod that Kubernetes refuses to create shows in no watch.
+    let lacks_pods = snapshot.size() > Some(snapshot.solr_pods().len());
     let usual = Duration::from_millis(match () {
+        () if !runs && !is_stalled && lacks_pods => 10_000,
         () if !runs && !is_stalled => 60_000,
         () if !runs => 30_000,
         () if is_stalled => 3_000,
