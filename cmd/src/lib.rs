@@ -19,9 +19,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// An outcome with an exit code of its own. Any other error is 1, and clap's usage errors are 2.
+/// An outcome with an exit code of its own. Any other error is 1.
 #[derive(Debug, thiserror::Error)]
 enum Unfinished {
+    /// A wrong argument that clap cannot judge.
+    #[error("{0}")]
+    Usage(String),
     #[error("{0}")]
     Stalled(String),
     #[error("{0}")]
@@ -40,6 +43,7 @@ pub fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
     output::note(&format!("error: {error:#}"));
     ExitCode::from(match error.downcast_ref() {
+        Some(Unfinished::Usage(_)) => 2,
         Some(Unfinished::Stalled(_)) => 3,
         Some(Unfinished::NotYet(_)) => 4,
         None => 1,

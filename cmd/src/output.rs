@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use solrcloud_core::text::harmless;
+use solrcloud_core::text::{harmless, steers};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -33,6 +33,10 @@ impl Output {
         matches!(self.o, Some(Format::Json | Format::Yaml))
     }
 
+    pub fn is_for_scripts(self) -> bool {
+        self.is_data() || self.o == Some(Format::Name)
+    }
+
     /// Prints `data`, or the lines that `text` makes, or `names`.
     pub fn show(
         self,
@@ -41,15 +45,32 @@ impl Output {
         names: impl IntoIterator<Item = String>,
     ) -> Result<()> {
         match self.o {
-            Some(Format::Json) => raw(&(serde_json::to_string_pretty(data)? + "\n")),
-            Some(Format::Yaml) => raw(&serde_saphyr::to_string(&serde_json::to_value(data)?)?),
+            Some(Format::Json) => raw(&json(data)?),
+            Some(Format::Yaml) => {
+                let yaml = serde_saphyr::to_string(&serde_json::to_value(data)?)?;
+                // JSON is YAML too, and can escape any character.
+                raw(&if yaml.contains(is_unescaped) { json(data)? } else { yaml })
+            }
             Some(Format::Name) => lines(names),
             Some(Format::Wide) | None => lines(text()),
         }
     }
 }
 
-/// For JSON and YAML, which escape their own control characters. A reader that has left is no error.
+fn is_unescaped(c: char) -> bool {
+    c != '\n' && steers(c)
+}
+
+/// serde_json escapes only the control characters of ASCII.
+pub fn json(data: &impl Serialize) -> Result<String> {
+    let mut text = serde_json::to_string_pretty(data)? + "\n";
+    for c in text.chars().filter(|&c| is_unescaped(c)).collect::<std::collections::BTreeSet<_>>() {
+        text = text.replace(c, &format!("\\u{:04x}", u32::from(c)));
+    }
+    Ok(text)
+}
+
+/// For text that is already harmless. A reader that has left is no error.
 pub fn raw(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {

@@ -108,7 +108,7 @@ impl Picture {
 
     /// The shards in a sentence, from Solr's state as it was just read.
     pub fn health(&self) -> (Option<ShardHealth>, String) {
-        if let Err(error) = &self.fleet().cluster {
+        if let Err(error) = self.fleet().whole_state() {
             return (None, format!("unknown: Solr's state cannot be read: {error}"));
         }
         let worst = self.collections.iter().map(|collection| collection.health).max().unwrap_or(ShardHealth::Healthy);

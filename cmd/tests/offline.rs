@@ -62,8 +62,10 @@ fn what_cannot_work_is_refused_with_its_cause() {
         ("rollout plan --cluster-status FILE --max-pods-unavailable -5%", &state, 2, "no budget"),
         ("status --report FILE", &state, 1, "not a report"),
         ("status", "", 1, "no cluster to talk to"),
-        ("schedule books @sometimes", "", 1, "@sometimes"),
-        ("rollout waive books keep-data", "", 1, "guards data"),
+        ("schedule books @sometimes", "", 2, "@sometimes"),
+        ("rollout restart books --at soon", "", 2, "no time"),
+        ("status films --report FILE", "", 2, "cannot be used with"),
+        ("rollout waive books keep-data", "", 2, "guards data"),
         ("watch", "", 1, "needs a terminal"),
     ] {
         let ran = run(line, input);
@@ -91,6 +93,28 @@ fn a_name_from_solr_cannot_steer_the_terminal() {
     let report = solrcloud_core::report::write(&running(json!({}), &["0* 1"])).to_string();
     let (code, shown) = run("status --report FILE", report.replace("\"docs\"", "\"do\\u001b[2Jcs\""));
     assert!(code == 0 && shown.contains("do\u{fffd}[2Jcs") && !shown.contains('\u{1b}'), "{shown}");
+}
+
+#[test]
+fn json_and_yaml_keep_such_a_name_whole_and_escaped() {
+    let state = saved(&["0* 1"]).replace("books-solrcloud-0", "a\u{9b}2J\u{202e}b");
+    for format in ["json", "yaml"] {
+        let shown = run(&format!("rollout plan --cluster-status FILE -o {format}"), &state).1;
+        assert!(shown.is_ascii(), "{shown}");
+        assert!(serde_saphyr::from_str::<Value>(&shown).unwrap().to_string().contains("a\u{9b}2J\u{202e}b"));
+    }
+}
+
+#[test]
+fn a_missing_kubeconfig_is_passed_over_and_a_broken_one_is_named() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    for (text, says) in [("current-context: staging", "has no context \"staging\""), ("contexts: [", path)] {
+        std::fs::write(&file, text).unwrap();
+        let list = std::env::join_paths(["/nonexistent", path]).unwrap();
+        let error = String::from_utf8(plugin("status").env("KUBECONFIG", list).output().unwrap().stderr).unwrap();
+        assert!(error.contains(says), "{error}");
+    }
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub fn assess(snapshot: &Snapshot) -> Assessment {
 
 pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Assessment {
     let (spec, pods) = (snapshot.spec(), snapshot.solr_pods());
-    let (mut ledger, problem) = ledger::open(snapshot);
+    let (mut ledger, mut problem) = ledger::open(snapshot);
     let requests = request::all(snapshot).unwrap_or_default();
     let verdicts: BTreeMap<_, _> = pods.iter().map(|(&index, pod)| (index, rotation.verdict(pod, &ledger))).collect();
     let (deferral, bad_window) = deferral(snapshot);
@@ -78,7 +78,13 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
         // The pods are split between two clusters, and neither's state can judge a restart. The pod budget still holds.
         let live_nodes = fleet.pods.iter().filter(|pod| pod.is_vouched_for()).map(|pod| pod.node.clone()).collect();
         fleet.cluster = Ok(Arc::new(ClusterState { live_nodes, shards: Vec::new() }));
-        fleet.overseer = Overseer::Absent;
+        (fleet.overseer, fleet.is_split) = (Overseer::Absent, true);
+        let is_parked = deferral.is_some() || spec.update_strategy.method == UpdateMethod::Manual;
+        if fleet.scaling.target < size && is_parked {
+            let message = "the scale-down waits until every pod has restarted on the new ZooKeeper";
+            problem.get_or_insert(Stall::new("ZookeeperChangeHeld", message));
+        }
+        fleet.scaling.target = fleet.scaling.target.max(size);
     }
     if ledger.rollout.is_some() {
         ledger::note_recoveries(&mut ledger, snapshot, &Layout::of(&fleet));

@@ -19,6 +19,8 @@ pub struct Fleet {
     pub pods: Vec<Member>,
     /// Solr's state, or why it cannot be read.
     pub cluster: Result<Arc<ClusterState>, String>,
+    /// The pods are split between two ZooKeepers, so `cluster` lists no replica, whatever they hold.
+    pub is_split: bool,
     pub overseer: Overseer,
     pub policy: Policy,
     /// Why no new restart may begin, though the plan stands.
@@ -43,6 +45,7 @@ impl Fleet {
             scaling: Scaling { size: pods.len(), target: pods.len(), vacate: true, never_held_data: false },
             pods,
             cluster,
+            is_split: false,
             overseer: Overseer::Absent,
             policy: Policy::default(),
             hold: None,
@@ -51,6 +54,14 @@ impl Fleet {
             rebalance: false,
             repair: BTreeSet::new(),
             failures: Failures::new(),
+        }
+    }
+
+    /// The state that says where every replica is, or why there is none.
+    pub fn whole_state(&self) -> Result<&ClusterState, &str> {
+        match &self.cluster {
+            _ if self.is_split => Err("the pods are moving to another ZooKeeper"),
+            cluster => cluster.as_deref().map_err(String::as_str),
         }
     }
 

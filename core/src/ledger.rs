@@ -131,7 +131,7 @@ pub fn close(
         (ledger.rebalancing && !operation.is_even && fleet.scaling.target > 0) || has_moves(Purpose::Restart);
     let repair_waits =
         operation.moves.stuck.iter().any(|stuck| stuck.purpose == Purpose::Repair && !stuck.cannot_proceed);
-    if fleet.cluster.is_ok() && !has_moves(Purpose::Repair) && !repair_waits {
+    if fleet.whole_state().is_ok() && !has_moves(Purpose::Repair) && !repair_waits {
         ledger.repairing.clear();
     }
 

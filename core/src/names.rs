@@ -44,6 +44,7 @@ pub const ADOPTED: &str = "solr.apache.org/adopted";
 pub const TLS_DIGEST: &str = "solr.apache.org/tlsChecksum";
 pub const CONFIG_DIGEST: &str = "solr.apache.org/configChecksum";
 pub const BACKUP_REPOSITORIES: &str = "solr.apache.org/backupRepositories";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub const RESTARTED_AT: &str = "kubectl.kubernetes.io/restartedAt";
 
 /// What only the Apache operator writes.
@@ -83,8 +84,11 @@ impl Names {
         format!("{CLOUD_LABEL}={},{TECHNOLOGY_LABEL}={SOLR}", self.cloud)
     }
 
+    /// None for a name that the StatefulSet could not have given, such as that of a pod copied for debugging.
     pub fn ordinal(&self, pod: &str) -> Option<usize> {
-        pod.strip_prefix(&self.cloud)?.strip_prefix("-solrcloud-")?.parse().ok()
+        let digits = pod.strip_prefix(&self.cloud)?.strip_prefix("-solrcloud-")?;
+        let is_padded = digits.len() > 1 && digits.starts_with(['0', '+']);
+        digits.parse().ok().filter(|ordinal| *ordinal < solrcloud_crd::MOST_PODS && !is_padded)
     }
 
     /// The pod that could have advertised this Solr node, under any addressing.
@@ -109,6 +113,13 @@ impl Names {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_name_that_the_stateful_set_could_give_has_an_ordinal() {
+        let names = Names { cloud: "books".into(), namespace: "shop".into() };
+        let ordinals = ["0", "4999", "01", "20270101"].map(|end| names.ordinal(&names.part(end)));
+        assert_eq!(ordinals, [Some(0), Some(4999), None, None]);
+    }
 
     #[test]
     fn a_node_is_ours_under_every_addressing_and_only_in_our_namespace() {

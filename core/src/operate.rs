@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use crate::fleet::{Fleet, Hold, Process};
 use crate::layout::{CopyState, Layout};
-use crate::mover::{Move, Moves, Purpose, Stage, may_rebalance, plan_moves};
+use crate::mover::{Move, Moves, Purpose, Stage, Stranded, may_rebalance, plan_moves};
 use crate::plan::{Phase, Plan, Rule, plan_around};
 use crate::text::{count, some_of};
 
@@ -151,10 +151,11 @@ fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<Solr
     let mut steps = Vec::new();
     for planned in &moves.moves {
         let is_first_of_shard = busy_shards.insert((&planned.collection, &planned.shard));
-        let is_under_way = matches!(planned.purpose, Purpose::Restart | Purpose::Repair);
+        let is_held =
+            is_paused && planned.is_unstarted() && !matches!(planned.purpose, Purpose::Restart | Purpose::Repair);
         match planned.stage {
             Stage::Queued => {
-                let may_start = is_first_of_shard && free > 0 && (is_under_way || !is_paused);
+                let may_start = is_first_of_shard && free > 0 && !is_held;
                 if may_start && is_due(planned.key()) && !planned.target_pod.is_some_and(is_going) {
                     free -= 1;
                     steps.push(SolrStep::Add(planned.clone()));
@@ -166,7 +167,7 @@ fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<Solr
                     .iter()
                     .any(|step| matches!(step, SolrStep::Remove(other) if other.shard_name() == planned.shard_name()));
                 free = free.saturating_sub(1);
-                if may_remove && !shard_is_touched && is_due(planned.key()) {
+                if may_remove && !is_held && !shard_is_touched && is_due(planned.key()) {
                     steps.push(SolrStep::Remove(planned.clone()));
                 }
             }
@@ -192,7 +193,8 @@ fn size(layout: &Layout) -> (usize, Option<Stall>) {
     let keeps_data = departing().all(|pod| fleet.pods[pod].data_persists);
     let never_ran = departing().all(|pod| matches!(fleet.pods[pod].process, Process::NeverRan | Process::Gone));
     let is_stop = scaling.target == 0 && (keeps_data || fleet.policy.lose_data);
-    if scaling.target >= scaling.size || !scaling.vacate || is_stop || (never_ran && scaling.never_held_data) {
+    let skips_vacating = !scaling.vacate && scaling.target > 0;
+    if scaling.target >= scaling.size || skips_vacating || is_stop || (never_ran && scaling.never_held_data) {
         return (scaling.target, None);
     }
     let name = |pod: usize| &fleet.pods[pod].name;
@@ -224,11 +226,6 @@ fn unknown_node(layout: &Layout, mut among: std::ops::Range<usize>) -> Option<St
 
 fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
     let fleet = layout.fleet;
-    let is_replaced = |pod: usize| plan.pods().any(|planned| planned.pod == pod) || fleet.is_departing(pod);
-    let mut faulty = fleet.pods.iter().enumerate().filter(|(pod, _)| !is_replaced(*pod));
-    if let Some((name, fault)) = faulty.find_map(|(_, member)| Some((&member.name, member.fault.as_ref()?))) {
-        return Some(Stall::new("PodFailing", format!("{name}: {fault}")));
-    }
     for planned in &moves.moves {
         if let Some(failure) = fleet.failures.get(&planned.key()).filter(|failure| failure.is_lasting()) {
             return Some(Stall::new(
@@ -236,6 +233,20 @@ fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
                 format!("moving {} keeps failing: {}", planned.describe(), failure.error),
             ));
         }
+    }
+    let is_replaced = |pod: usize| plan.pods().any(|planned| planned.pod == pod) || fleet.is_departing(pod);
+    let mut faulty = fleet.pods.iter().enumerate().filter(|(pod, _)| !is_replaced(*pod));
+    if let Some((name, fault)) = faulty.find_map(|(_, member)| Some((&member.name, member.fault.as_ref()?))) {
+        return Some(Stall::new("PodFailing", format!("{name}: {fault}")));
+    }
+    if let Some((planned, why)) = moves.moves.iter().find_map(|planned| Some((planned, planned.stranded?))) {
+        let (reason, cause) = match why {
+            Stranded::NoLeader => ("ShardHasNoLeader", "the shard has no leader to copy from".into()),
+            Stranded::DeadCopy => {
+                ("DeadReplica", format!("the new copy is dead; see `{}`", fleet.names.command("repair")))
+            }
+        };
+        return Some(Stall::unless_it_passes(reason, format!("moving {} cannot finish: {cause}", planned.describe())));
     }
     let hopeless: Vec<_> = moves.stuck.iter().filter(|s| s.cannot_proceed && s.purpose != Purpose::Restart).collect();
     if let Some(stuck) = hopeless.first() {

@@ -17,8 +17,17 @@ pub fn with_manifest(now: &Snapshot, manifest: SolrCloud) -> Snapshot {
     let mut then = now.clone();
     then.cloud.labels_mut().extend(manifest.labels().clone());
     then.cloud.spec = manifest.spec;
-    then.cloud.spec.replicas = then.cloud.spec.replicas.or(now.spec().replicas);
+    then.cloud.spec.replicas =
+        then.cloud.spec.replicas.or(now.spec().replicas.filter(|_| !is_size_applied(&now.cloud)));
     then
+}
+
+/// Whether the last applied manifest gave the size, so that leaving it out resets it to the default.
+fn is_size_applied(cloud: &SolrCloud) -> bool {
+    let last = cloud.annotations().get(names::LAST_APPLIED).and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let server_side = cloud.managed_fields().iter().filter(|entry| entry.operation.as_deref() == Some("Apply"));
+    last.is_some_and(|last| !last["spec"]["replicas"].is_null())
+        || server_side.filter_map(|entry| entry.fields_v1.as_ref()).any(|it| !it.0["f:spec"]["f:replicas"].is_null())
 }
 
 /// The verdicts that `then` would bring, and what else there is to know. An error is the controller's refusal.
@@ -70,4 +79,21 @@ fn with_others_annotations(snapshot: &Snapshot, template: Value) -> Value {
         snapshot.stateful_set().and_then(|set| set.spec.as_ref()?.template.metadata.as_ref()?.annotations.as_ref());
     let restarted_at = live.and_then(|annotations| annotations.get(names::RESTARTED_AT));
     merged(json!({ "metadata": { "annotations": { names::RESTARTED_AT: restarted_at } } }), template)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{created, running};
+
+    #[test]
+    fn leaving_out_replicas_resets_them_only_if_they_were_applied() {
+        let mut now = running(json!({ "replicas": 5 }), &["0* 1"]);
+        let pods = |now: &Snapshot| with_manifest(now, created(json!({})).cloud).spec().pod_count();
+        assert_eq!(pods(&now), 5);
+        now.cloud
+            .annotations_mut()
+            .insert(names::LAST_APPLIED.into(), json!({ "spec": { "replicas": 5 } }).to_string());
+        assert_eq!(pods(&now), 3);
+    }
 }

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use crate::json::{self, text};
 use crate::snapshot::{FORMAT, Snapshot};
-use crate::text::excerpt;
+use crate::text::{excerpt, is_jvm_tuning};
 
 /// Variables that decisions read, and that hold no secret.
-const KEPT_VARIABLES: [&str; 13] = [
+const KEPT_VARIABLES: [&str; 11] = [
     "SOLR_HOST",
     "SOLR_HOST_ADVERTISE",
     "SOLR_PORT",
@@ -17,11 +17,9 @@ const KEPT_VARIABLES: [&str; 13] = [
     "SOLR_PORT_ADVERTISE",
     "SOLR_NODE_PORT",
     "SOLR_SSL_ENABLED",
-    "SOLR_JAVA_MEM",
     "SOLR_LOG_LEVEL",
     "SOLR_MODULES",
     "SOLR_HOME",
-    "GC_TUNE",
     "ZK_HOST",
 ];
 /// Fields of free text.
@@ -42,9 +40,7 @@ const MASKED_FIELDS: [&str; 12] = [
 
 pub fn write(snapshot: &Snapshot) -> Value {
     let mut report = json::without_nulls(json!(snapshot));
-    json::retain(&mut report, &|key, _| {
-        !matches!(key, "managedFields" | "kubectl.kubernetes.io/last-applied-configuration")
-    });
+    json::retain(&mut report, &|key, _| !matches!(key, "managedFields" | crate::names::LAST_APPLIED));
     let mut masks = Masks::default();
     for part in ["cloud", "objects"] {
         masks.walk(&mut report[part]);
@@ -74,10 +70,13 @@ impl Masks {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.walk(item)),
             Value::Object(fields) => {
-                let is_secret_variable = fields.get("name").is_some_and(|name| !KEPT_VARIABLES.contains(&text(name)));
+                let is_secret_variable = fields.get("name").zip(fields.get("value")).is_some_and(|(name, value)| {
+                    !KEPT_VARIABLES.contains(&text(name)) && !is_jvm_tuning(text(name), text(value))
+                });
                 for (key, field) in fields {
                     match (key.as_str(), field) {
                         ("value", field) if is_secret_variable => self.mask(field),
+                        ("solrJavaMem" | "solrGCTune", field) if !is_jvm_tuning(key, text(field)) => self.mask(field),
                         (key, field) if MASKED_FIELDS.contains(&key) => self.mask(field),
                         ("annotations", Value::Object(annotations)) => {
                             let is_ours =
@@ -105,5 +104,21 @@ impl Masks {
             Value::Object(fields) => fields.values_mut().for_each(|field| self.mask(field)),
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{edited, running, store_status};
+
+    #[test]
+    fn a_password_among_any_jvm_flags_reaches_neither_status_nor_a_report() {
+        for field in ["solrOpts", "solrZkOpts", "solrJavaMem", "solrGCTune"] {
+            let mut snapshot = edited(running(json!({}), &["0* 1"]), json!({ field: "-Xmx3g -Dpassword=hunter2" }));
+            store_status(&mut snapshot);
+            assert!(!write(&snapshot).to_string().contains("hunter2"), "{field}");
+        }
+        assert!(write(&running(json!({ "solrJavaMem": "-Xmx3g" }), &["0* 1"])).to_string().contains("-Xmx3g"));
     }
 }

@@ -124,7 +124,7 @@ pub fn leftovers(snapshot: &Snapshot, layout: &Layout) -> Vec<Action> {
     let (fleet, storage) = (layout.fleet, snapshot.spec().data_storage.persistent.as_ref());
     let deletes = storage.is_some_and(|storage| storage.reclaim_policy == ReclaimPolicy::Delete);
     let is_settled = fleet.scaling.target > 0 && fleet.scaling.size == fleet.scaling.target;
-    let Some(cluster) = fleet.cluster.as_ref().ok().filter(|_| deletes && is_settled) else { return Vec::new() };
+    let Some(cluster) = fleet.whole_state().ok().filter(|_| deletes && is_settled) else { return Vec::new() };
     let is_unaccounted = |ordinal| {
         cluster.replicas().any(|replica| match fleet.names.ordinal_of_node(&replica.node) {
             Some(holder) => holder == ordinal,

@@ -178,3 +178,12 @@ pub fn damaged(text: &str, rng: &mut fastrand::Rng) -> String {
     }
     chars.into_iter().collect()
 }
+
+/// The same pods, with storage that dies with them.
+pub fn ephemeral(mut snapshot: Snapshot) -> Snapshot {
+    for pod in &mut snapshot.objects.pods {
+        let volume = serde_json::from_value(json!({ "name": "data", "emptyDir": {} })).unwrap();
+        pod.spec.as_mut().unwrap().volumes.as_mut().unwrap().push(volume);
+    }
+    snapshot
+}

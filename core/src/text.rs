@@ -2,9 +2,19 @@
 
 use jiff::Timestamp;
 
+/// Whether a terminal would act on the character, and not only show it.
+pub fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Whether this field or variable sets only the heap or the collector. Any other JVM flag may hold a password.
+pub fn is_jvm_tuning(name: &str, flags: &str) -> bool {
+    matches!(name, "solrJavaMem" | "solrGCTune" | "SOLR_JAVA_MEM" | "GC_TUNE")
+        && flags.split_whitespace().all(|flag| flag.starts_with("-X"))
+}
+
 /// Text from users or Solr, made safe for a terminal: control and direction characters become U+FFFD.
 pub fn harmless(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
         .map(|c| {
             if c == '\t' {

@@ -16,7 +16,7 @@ use crate::schedule::whole_seconds;
 pub fn is_empty_and_ephemeral(layout: &Layout, index: usize) -> bool {
     let member = &layout.fleet.pods[index];
     let holds_nothing = || layout.copies_on(index).all(|(_, copy)| copy.state == CopyState::Lost);
-    let is_known_empty = layout.fleet.cluster.is_ok() && !layout.is_unknown(index) && holds_nothing();
+    let is_known_empty = layout.fleet.whole_state().is_ok() && !layout.is_unknown(index) && holds_nothing();
     !member.data_persists && (member.process == Process::NeverRan || is_known_empty)
 }
 

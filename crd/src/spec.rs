@@ -7,6 +7,8 @@ use crate::{
     ZookeeperRef, given,
 };
 
+pub const MOST_PODS: usize = 5000;
+
 /// A cluster of Apache Solr nodes.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(group = "solr.apache.org", version = "v1beta1", kind = "SolrCloud", namespaced, shortname = "solr")]
@@ -14,7 +16,7 @@ use crate::{
 #[serde(rename_all = "camelCase", default)]
 pub struct SolrCloudSpec {
     /// The number of Solr pods.
-    #[schemars(range(min = 0, max = 5000))]
+    #[schemars(range(min = 0, max = MOST_PODS))]
     pub replicas: Option<i32>,
     /// The Solr image. Default: library/solr:9.10.0.
     pub solr_image: Image,

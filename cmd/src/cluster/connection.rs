@@ -85,19 +85,19 @@ pub struct Connection {
 
 impl Connection {
     pub async fn config(&self) -> Result<Config> {
-        let file = match &self.kubeconfig {
-            Some(path) => {
-                Kubeconfig::read_from(path).with_context(|| format!("cannot read the kubeconfig {}", path.display()))?
-            }
-            None => match Kubeconfig::read() {
-                Ok(file) => file,
-                Err(_) if self.server.is_some() => Kubeconfig::default(),
-                Err(error) => match Config::incluster() {
-                    Ok(mut config) => return self.override_user(&mut config.auth_info).map(|()| config),
-                    Err(_) => bail!("no cluster to talk to ({error}); set KUBECONFIG, or give --kubeconfig"),
-                },
-            },
-        };
+        let paths = self.kubeconfig.clone().map_or_else(usual_files, |path| vec![path]);
+        if paths.is_empty() && self.server.is_none() {
+            // A pod's own cluster must not stand in for one that was asked for by name.
+            let is_named = self.context.is_some() || self.cluster.is_some() || self.user.is_some();
+            let own = Config::incluster().ok().filter(|_| !is_named);
+            let mut config =
+                own.context("no cluster to talk to: there is no kubeconfig; set KUBECONFIG, or give --kubeconfig")?;
+            return self.override_user(&mut config.auth_info).map(|()| config);
+        }
+        let file = paths.iter().try_fold(Kubeconfig::default(), |all, path| {
+            let merged = Kubeconfig::read_from(path).and_then(|file| all.merge(file));
+            merged.with_context(|| format!("cannot read the kubeconfig {}", path.display()))
+        })?;
         Ok(Config::from_custom_kubeconfig(self.laid_over(file)?, &KubeConfigOptions::default()).await?)
     }
 
@@ -170,4 +170,13 @@ impl Connection {
         }
         Ok(())
     }
+}
+
+/// As kubectl does, it passes over the files in KUBECONFIG that do not exist.
+fn usual_files() -> Vec<PathBuf> {
+    let listed: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        Some(list) => std::env::split_paths(&list).collect(),
+        None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+    };
+    listed.into_iter().filter(|path| path.try_exists().unwrap_or(true)).collect()
 }

@@ -1,6 +1,7 @@
 //! `rollout pause`, `resume`, `waive` and `consent`.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use solrcloud_core::plan::Rule;
 use solrcloud_core::solr::Depth;
 
 use crate::cli::{Approval, Target};
@@ -27,15 +28,14 @@ pub struct WaiveArgs {
     #[command(flatten)]
     target: Target,
     /// The rule, as `rollout plan` names it
-    rule: String,
+    rule: Rule,
     #[command(flatten)]
     approval: Approval,
 }
 
 pub async fn waive(args: WaiveArgs, connection: &Connection) -> Result<()> {
-    let rule = args.rule.parse().map_err(|why: String| anyhow!(why))?;
     let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
-    super::carry_out(&cloud, &picture, &control::waive(&picture, rule)?, args.approval).await.map(drop)
+    super::carry_out(&cloud, &picture, &control::waive(&picture, args.rule)?, args.approval).await.map(drop)
 }
 
 #[derive(clap::Args)]

@@ -40,7 +40,8 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
         }
         tokio::time::sleep(POLL).await;
     };
-    let (picture, message) = Progress::new(args.output.is_data() || !args.watch).within(args.timeout, wait).await?;
+    let (picture, message) =
+        Progress::new(args.output.is_for_scripts() || !args.watch).within(args.timeout, wait).await?;
 
     let (name, is_ready) = (&cloud.names.cloud, is_ready(&picture));
     let data = json!({ "name": name, "ready": is_ready, "state": picture.state().0, "message": message, "conditions": picture.conditions });

@@ -14,6 +14,7 @@ use crate::cluster::{Connection, Session};
 use crate::output;
 
 const CRD: &str = "solrclouds.solr.apache.org";
+const DEPLOYMENT: &str = "solrcloud-controller";
 const DEFAULT_NAMESPACE: &str = "solr-system";
 /// The release workflow builds in the name under which it publishes the image.
 const DEFAULT_IMAGE: &str = match option_env!("CONTROLLER_IMAGE") {
@@ -23,16 +24,15 @@ const DEFAULT_IMAGE: &str = match option_env!("CONTROLLER_IMAGE") {
 const STEPS: &str = "To take over the Apache operator's clouds, with no pod restarted:
   1. Wait until `kubectl solr status` shows no running operation in any cloud.
   2. Scale that operator's Deployment to 0. Keep its CRD, and keep the ZooKeeper operator running.
-  3. Run `kubectl solr install --adopt`.";
+  3. Run `kubectl solr install --image IMAGE --adopt`.";
 
 #[derive(clap::Args)]
 #[command(after_help = "It installs into the namespace solr-system, unless -n names another.
 
 Examples:\n  kubectl solr install --image IMAGE\n  kubectl solr install --image IMAGE --dry-run > solr.yaml")]
 pub struct Args {
-    /// The controller's image
-    #[arg(long, default_value = DEFAULT_IMAGE)]
-    image: String,
+    #[arg(long, help = format!("The controller's image [default: the installed one, or {DEFAULT_IMAGE}]"))]
+    image: Option<String>,
     /// Replace the Apache operator's CRD and take over its clouds, once that operator has stopped
     #[arg(long)]
     adopt: bool,
@@ -43,8 +43,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
-    let objects = manifests(connection.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE), args.image.trim())?;
+    let namespace = connection.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
     if args.dry_run {
+        let objects = manifests(namespace, args.image.as_deref().unwrap_or(DEFAULT_IMAGE).trim())?;
         return output::raw(&objects.iter().map(serde_saphyr::to_string).collect::<Result<Vec<_>, _>>()?.join("---\n"));
     }
     let session = Session::open(connection).await?;
@@ -62,16 +63,30 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
             "this cluster has a SolrCloud CRD that is not ours, and nothing was changed.\n\n{STEPS}\n\n{found}"
         );
     }
-    for object in objects {
+    let installed = installed_image(&session, namespace).await?;
+    let image = args.image.or(installed).unwrap_or(DEFAULT_IMAGE.into());
+    for object in manifests(namespace, image.trim())? {
         apply(&session, serde_json::from_value(object)?).await?;
     }
     for _ in 0..100 {
         if session.clouds(false, None).await.is_ok() {
-            return output::lines(["Installed. `kubectl solr version` shows the controller once it is running."]);
+            return output::lines([format!(
+                "Installed {image}. `kubectl solr version` shows the controller once it is running."
+            )]);
         }
         tokio::time::sleep(Duration::from_millis(200)).await;
     }
     bail!("everything is applied, but the API server does not serve SolrClouds yet; see `kubectl describe crd {CRD}`")
+}
+
+/// Fails if the controller is in another namespace: a second install would take its role bindings from it.
+async fn installed_image(session: &Session, namespace: &str) -> Result<Option<String>> {
+    let named = ListParams::default().fields(&format!("metadata.name={DEPLOYMENT}"));
+    let found = session.call(Api::<Deployment>::all(session.client.clone()).list(&named)).await?.items;
+    if let Some(other) = found.iter().filter_map(ResourceExt::namespace).find(|other| other != namespace) {
+        bail!("the controller is installed in namespace {other}, and nothing was changed; add -n {other} to update it");
+    }
+    Ok(found.into_iter().find_map(|it| it.spec?.template.spec?.containers.into_iter().next()?.image))
 }
 
 fn manifests(namespace: &str, image: &str) -> Result<Vec<Value>> {

@@ -153,30 +153,41 @@ async fn see_through(cloud: &Cloud, wish: &Wish, progress: &mut Progress) -> Res
             let doing = left.moves.first().map(|next| {
                 format!("{} {}", if next.stage == Stage::Queued { "next is" } else { "copying" }, next.describe())
             });
-            let message = match (&fleet.cluster, doing.or(left.stuck.first().map(|stuck| stuck.reason.clone()))) {
+            let message = match (fleet.whole_state(), doing.or(left.stuck.first().map(|stuck| stuck.reason.clone()))) {
                 (Err(error), _) => format!("Solr's state cannot be read: {error}"),
                 (_, Some(doing)) if picture.is_seen && !picture.snapshot.is_paused() => {
                     format!("{} to go; {doing}", count(to_go, "replica"))
                 }
                 _ => picture.state().1.into(),
             };
+            let stalled = picture.holding("Stalled").filter(|stalled| !message.contains(&stalled.message));
+            let message =
+                stalled.map_or(message.clone(), |it| format!("{message}; stalled ({}): {}", it.reason, it.message));
             progress.show(&message, fleet.cluster.is_ok().then_some((most - to_go, most)), None)?;
             if picture.snapshot.is_run_by_apache() {
                 move_here(cloud, &picture, wish, &mut failures).await?;
             } else {
-                check_controller(&picture, wish)?;
+                check_controller(&picture, wish, left.moves.iter().all(|planned| planned.stranded.is_some()))?;
             }
         }
         tokio::time::sleep(POLL).await;
     }
 }
 
-fn check_controller(picture: &Picture, wish: &Wish) -> Result<()> {
-    const ENDS_MOVES: [&str; 5] =
-        ["MoveFailed", "CannotMove", "CredentialsRefused", "InvalidRequest", "ApacheOperatorRunning"];
-    if let Some(stalled) =
-        picture.holding("Stalled").filter(|stalled| picture.is_seen && ENDS_MOVES.contains(&stalled.reason.as_str()))
-    {
+fn check_controller(picture: &Picture, wish: &Wish, can_move_nothing: bool) -> Result<()> {
+    let ends_moves = |reason: &str| match reason {
+        "MoveFailed"
+        | "CannotMove"
+        | "CredentialsRefused"
+        | "SolrUnreachable"
+        | "InvalidRequest"
+        | "InvalidSpec"
+        | "ApacheOperatorRunning"
+        | "ContinuousErrors" => true,
+        "PodFailing" | "UnknownNode" | "ShardHasNoLeader" | "DeadReplica" => can_move_nothing,
+        _ => false,
+    };
+    if let Some(stalled) = picture.holding("Stalled").filter(|stalled| picture.is_seen && ends_moves(&stalled.reason)) {
         bail!(Unfinished::Stalled(format!("stalled ({}): {}", stalled.reason, stalled.message)));
     }
     let Wish::Evict { pods, .. } = wish else { return Ok(()) };

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use solrcloud_core::assess::Assessment;
 use solrcloud_core::fleet::{Fleet, Policy};
 use solrcloud_core::plan::{offline_fleet, plan};
 use solrcloud_core::snapshot::{Snapshot, update_revision};
 use solrcloud_core::solr::{Depth, parse_cluster_status};
+use solrcloud_core::text::shell_word;
 use solrcloud_core::{input, preview, request};
 use solrcloud_crd::Budget;
 
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "NODE", value_delimiter = ',', requires = "cluster_status")]
     outdated: Option<Vec<String>>,
     /// Plan from a file from `kubectl solr report`
-    #[arg(long, value_name = "FILE", conflicts_with = "filename")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "filename"])]
     report: Option<PathBuf>,
     /// Plan with this pod budget; 0 for no limit [default: the cloud's, or 25%]
     #[arg(long, value_name = "N|P%", allow_hyphen_values = true)]
@@ -65,6 +66,13 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     } else if let Some(path) = &args.filename {
         let cloud = super::open(&args.target, connection).await?;
         let manifest = files::parse(path, MANIFEST_LIMIT, |text| input::manifest(text, &cloud.names.cloud))?;
+        if let Some(namespace) = manifest.metadata.namespace.as_ref().filter(|it| **it != cloud.names.namespace) {
+            bail!(
+                "the manifest is for namespace {namespace}, not {}; add -n {}",
+                cloud.names.namespace,
+                shell_word(namespace)
+            );
+        }
         let mut now = cloud.snapshot(Depth::Thorough).await?;
         let mut then: Snapshot = preview::with_manifest(&now, manifest);
         cloud.read_references(&mut then).await?;

@@ -23,7 +23,7 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let snapshot = super::open(&args.target, connection).await?.snapshot(Depth::Thorough).await?;
-    let report = serde_json::to_string_pretty(&solrcloud_core::report::write(&snapshot))? + "\n";
+    let report = output::json(&solrcloud_core::report::write(&snapshot))?;
     match &args.file {
         Some(path) => std::fs::write(path, report).with_context(|| format!("cannot write {}", path.display())),
         None => output::raw(&report),

@@ -2,6 +2,7 @@ use anyhow::Result;
 use solrcloud_core::plan::Rule;
 use solrcloud_core::solr::Depth;
 
+use crate::Unfinished;
 use crate::cli::{Approval, Target};
 use crate::cluster::Connection;
 use crate::propose::restart::{cancel, moment, restart};
@@ -40,7 +41,8 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
         return super::carry_out(&cloud, &picture, &cancel(&picture)?, args.approval).await.map(drop);
     }
     let when = args.at.clone().or(args.after.map(|wait| wait.to_string()));
-    let at = when.map(|text| moment(&text, &jiff::Zoned::now())).transpose()?;
+    let at = when.map(|text| moment(&text, &jiff::Zoned::now())).transpose();
+    let at = at.map_err(|why| Unfinished::Usage(why.to_string()))?;
     let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
     super::carry_out(&cloud, &picture, &restart(&picture, &args.pod, at, args.waive)?, args.approval).await.map(drop)
 }

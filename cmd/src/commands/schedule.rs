@@ -1,8 +1,9 @@
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::json;
 use solrcloud_core::schedule::Schedule;
 use solrcloud_crd::given;
 
+use crate::Unfinished;
 use crate::cli::{Approval, Target};
 use crate::cluster::Connection;
 use crate::output::{Output, local, paragraphs};
@@ -34,7 +35,7 @@ pub async fn run(mut args: Args, connection: &Connection) -> Result<()> {
     if args.cron.is_none() && !args.clear {
         args.cron = args.target.name.take_if(|word| word.contains([' ', '@']));
     }
-    args.cron.as_deref().map(str::parse::<Schedule>).transpose().map_err(|why| anyhow!(why))?;
+    args.cron.as_deref().map(str::parse::<Schedule>).transpose().map_err(Unfinished::Usage)?;
     let (cloud, picture) = super::look_without_solr(&args.target, connection).await?;
     if args.clear || args.cron.is_some() {
         return super::carry_out(&cloud, &picture, &schedule(&picture, args.cron.as_deref())?, args.approval)

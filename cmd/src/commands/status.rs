@@ -22,7 +22,7 @@ pub struct Args {
     #[command(flatten)]
     scope: Scope,
     /// Read a file from `kubectl solr report`, not a cluster
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["all_namespaces", "selector"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "all_namespaces", "selector"])]
     report: Option<PathBuf>,
     #[command(flatten)]
     output: Output,

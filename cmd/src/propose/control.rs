@@ -3,11 +3,15 @@
 use anyhow::{Result, bail};
 use kube::api::Patch;
 use serde_json::json;
+use solrcloud_core::layout::{Copy, CopyState, Layout, ShardView};
+use solrcloud_core::mover::is_beyond_repair;
 use solrcloud_core::plan::Rule;
 use solrcloud_core::request::Ask;
+use solrcloud_core::text::count;
 use solrcloud_core::{names, zookeeper};
 
 use super::{Proposal, Write, needs_our_controller};
+use crate::output::{paragraphs, table};
 use crate::picture::Picture;
 use crate::plan_text::PlanView;
 
@@ -45,20 +49,44 @@ pub fn lose_data(picture: &Picture) -> Result<Proposal> {
     needs_our_controller(&picture.snapshot, "consent")?;
     let stall = picture.operation.stall.as_ref().filter(|stall| stall.reason == "DataWouldBeLost");
     let kept = picture.operation.plan.blocked.iter().filter(|blocked| blocked.rule == Rule::KeepData);
-    let mut fleet = picture.fleet().clone();
-    let is_lost = solrcloud_core::layout::Layout::of(&fleet).searched().any(solrcloud_core::mover::is_beyond_repair);
-    if stall.is_none() && kept.count() == 0 && !is_lost {
+    let kept: Vec<&str> = kept.map(|blocked| blocked.name.as_str()).collect();
+    let at_stake = shards_at_stake(&Layout::of(picture.fleet()), &kept);
+    if stall.is_none() && kept.is_empty() && at_stake.is_empty() {
         bail!("nothing is waiting for consent to lose data");
     }
+    let mut fleet = picture.fleet().clone();
     fleet.policy.lose_data = true;
-    let mut preview = PlanView::new(picture, &picture.assessment, &fleet).lines(false);
-    preview.extend(stall.map(|stall| stall.message.clone()));
+    let preview = paragraphs([
+        PlanView::new(picture, &picture.assessment, &fleet).lines(false),
+        stall.iter().map(|stall| stall.message.clone()).collect(),
+        table(&["SHARD THAT LOSES ITS DOCUMENTS"], at_stake.iter().map(|shard| [shard.clone()])),
+    ]);
+    let question = match at_stake.len() {
+        0 => "Solr does not say what these pods hold. Lose it for good?".into(),
+        shards => format!("Lose the documents of {} for good?", count(shards, "shard")),
+    };
     Ok(Proposal {
         preview,
-        question: Some("Lose the documents of these shards for good?".into()),
+        question: Some(question),
         write: Write::ask(Ask::LoseData),
         done: "The operation goes on. Shards that lose their data get an empty replica.".into(),
     })
+}
+
+/// The shards that have no data left, or would have none once the `kept` pods, or the whole cloud, had stopped.
+fn shards_at_stake(layout: &Layout, kept: &[&str]) -> Vec<String> {
+    let fleet = layout.fleet;
+    let dies = |pod: usize| {
+        let member = &fleet.pods[pod];
+        !member.data_persists && (fleet.scaling.target == 0 || kept.contains(&member.name.as_str()))
+    };
+    let is_at_stake = |view: &&ShardView| {
+        let (doomed, others): (Vec<&Copy>, Vec<&Copy>) =
+            view.copies.iter().partition(|copy| copy.pod.is_some_and(dies));
+        let has_heir = others.iter().any(|copy| copy.can_lead() && copy.state == CopyState::Serving);
+        is_beyond_repair(view) || (!doomed.is_empty() && !has_heir)
+    };
+    layout.searched().filter(is_at_stake).map(|view| view.shard.to_string()).collect()
 }
 
 pub fn use_zookeeper(picture: &Picture) -> Result<Proposal> {
@@ -79,4 +107,24 @@ pub fn use_zookeeper(picture: &Picture) -> Result<Proposal> {
         done: format!("The pods are moving to {connection}."),
         write: Write::ask(Ask::UseZookeeper { connection }),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use solrcloud_core::testing::{edited, ephemeral, running};
+
+    use super::*;
+
+    #[test]
+    fn consent_names_the_shards_that_lose_their_documents() {
+        let vanished = running(json!({}), &["0* 1", "v"]);
+        let ephemeral = ephemeral(running(json!({}), &["0* 1", "2* o"]));
+        for (snapshot, shard) in
+            [(vanished, "docs/shard2"), (edited(ephemeral, json!({ "replicas": 0 })), "docs/shard1")]
+        {
+            let proposal = lose_data(&Picture::of(snapshot)).unwrap();
+            assert_eq!(proposal.preview.last().unwrap(), shard);
+            assert_eq!(proposal.question.unwrap(), "Lose the documents of 1 shard for good?");
+        }
+    }
 }

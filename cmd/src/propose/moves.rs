@@ -95,7 +95,7 @@ impl Wish {
     pub fn is_fulfilled(&self, layout: &Layout, left: &Moves) -> bool {
         let is_empty =
             |&pod: &usize| pod >= layout.live.len() || (layout.shards_on[pod].is_empty() && !layout.is_unknown(pod));
-        layout.fleet.cluster.is_ok()
+        layout.fleet.whole_state().is_ok()
             && left.moves.is_empty()
             && left.stuck.is_empty()
             && match self {
@@ -152,7 +152,7 @@ pub fn refuse_under_lock(picture: &Picture) -> Result<()> {
 
 pub async fn propose(cloud: &Cloud, picture: &Picture, wish: &Wish) -> Result<Proposal> {
     refuse_under_lock(picture)?;
-    if let Err(error) = &picture.fleet().cluster {
+    if let Err(error) = picture.fleet().whole_state() {
         bail!("no replica is moved while Solr's state cannot be read: {error}");
     }
     let fleet = wish.granted(picture.fleet());
@@ -199,18 +199,31 @@ pub async fn propose(cloud: &Cloud, picture: &Picture, wish: &Wish) -> Result<Pr
         ]
     });
     let waiting = left.stuck.iter().map(|stuck| format!("Waits: {}", stuck.reason));
-    let paused = picture
-        .snapshot
-        .is_paused()
+    let is_repair = matches!(wish, Wish::Repair { .. });
+    let paused = (picture.snapshot.is_paused() && !is_repair)
         .then(|| "Warning: the cloud is paused, and moves start only after `rollout resume`.".into());
-    let (verb, moves) =
-        (if matches!(wish, Wish::Repair { .. }) { "Rebuild" } else { "Move" }, left.moves.len() + left.stuck.len());
+    let dropped = left.moves.iter().filter(|planned| planned.to.is_none()).count();
+    let (question, done) =
+        summary(if is_repair { "Rebuild" } else { "Move" }, left.moves.len() + left.stuck.len() - dropped, dropped);
     Ok(Proposal {
         preview: paragraphs([table(&["SHARD", "TYPE", "FROM", "TO", "SIZE"], rows), waiting.chain(paused).collect()]),
-        question: (moves > 0).then(|| format!("{verb} {}?", count(moves, "replica"))),
+        question,
         write: wish.write(picture),
-        done: format!("{} to {}.", count(moves, "replica"), verb.to_lowercase()),
+        done,
     })
+}
+
+/// The question, if there is anything to ask, and what to say once the answer is yes.
+fn summary(verb: &str, moved: usize, dropped: usize) -> (Option<String>, String) {
+    let (copies, lower) = (count(moved, "replica"), verb.to_lowercase());
+    match (moved, count(dropped, "replica")) {
+        _ if dropped == 0 => ((moved > 0).then(|| format!("{verb} {copies}?")), format!("{copies} to {lower}.")),
+        (0, gone) => (Some(format!("Delete {gone}, with no new copy?")), format!("{gone} to delete.")),
+        (_, gone) => (
+            Some(format!("{verb} {copies}, and delete {gone} with no new copy?")),
+            format!("{copies} to {lower}, and {gone} to delete."),
+        ),
+    }
 }
 
 pub fn release(picture: &Picture, pods: &[String]) -> Result<Proposal> {
@@ -233,4 +246,16 @@ pub fn release(picture: &Picture, pods: &[String]) -> Result<Proposal> {
         write: Write::Requests { add: Vec::new(), withdraw: Withdrawal::Evictions(pods) },
         ..Proposal::nothing(done)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::summary;
+
+    #[test]
+    fn a_dropped_copy_is_never_called_a_move() {
+        assert_eq!(summary("Move", 0, 2).0.unwrap(), "Delete 2 replicas, with no new copy?");
+        assert_eq!(summary("Move", 1, 1).1, "1 replica to move, and 1 replica to delete.");
+        assert_eq!(summary("Move", 0, 0), (None, "0 replicas to move.".into()));
+    }
 }

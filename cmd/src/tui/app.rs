@@ -39,6 +39,7 @@ pub enum Update {
         stale_solr: Option<(Timestamp, String)>,
     },
     Events(Vec<EventRow>),
+    EventsBreak(String),
     Alive {
         has_controller: bool,
     },
@@ -76,6 +77,7 @@ pub struct App {
     pub(super) clouds: Option<Vec<CloudRow>>,
     pub(super) picture: Option<Box<Picture>>,
     pub(super) events: Vec<EventRow>,
+    pub(super) events_break: Option<String>,
     pub(super) log: VecDeque<String>,
     pub(super) log_break: Option<String>,
     pub(super) lacks_controller: bool,
@@ -125,7 +127,8 @@ impl App {
                 self.selected = self.selected.min(picture.pods.len().saturating_sub(1));
                 (self.picture, self.stale_solr, self.lost, self.impact) = (Some(picture), stale_solr, None, None);
             }
-            Update::Events(rows) => self.events = rows,
+            Update::Events(rows) => (self.events, self.events_break) = (rows, None),
+            Update::EventsBreak(why) => self.events_break = Some(why),
             Update::Alive { has_controller } => self.lacks_controller = !has_controller,
             Update::Lost(why) => self.lost = Some(why),
             Update::LogBegins => (self.log, self.log_break) = (VecDeque::new(), None),
@@ -223,7 +226,7 @@ fn impact(picture: &Picture, pod: usize) -> Vec<(Tone, String)> {
         copies.iter().filter(|(view, _)| has_no_other(view)).map(|(view, _)| view.shard.to_string()).collect();
     let elections = count(copies.iter().filter(|(_, copy)| copy.leads()).count(), "election");
     let effect = match () {
-        () if layout.fleet.cluster.is_err() => (Tone::Warn, format!("Without {name}: unknown.")),
+        () if layout.fleet.whole_state().is_err() => (Tone::Warn, format!("Without {name}: unknown.")),
         () if dark.is_empty() => (Tone::Good, format!("Without {name}: every shard still serves; {elections}.")),
         () => (Tone::Bad, format!("Without {name}: {} OFFLINE: {}.", count(dark.len(), "shard"), some_of(dark))),
     };

@@ -118,6 +118,9 @@ fn clouds(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
 fn events(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
     let events: Vec<_> =
         app.events.iter().filter(|event| app.matches(&event.reason) || app.matches(&event.message)).collect();
+    if let Some(why) = app.events_break.as_ref().filter(|_| app.events.is_empty()) {
+        return hanging(vec![Tone::Plain.span(" ")], Tone::Warn, &format!("Events cannot be read: {why}"), width, 6);
+    }
     if events.is_empty() {
         return vec![Tone::Faint.line(if app.is_report { " A report holds no Events." } else { " No Events." })];
     }

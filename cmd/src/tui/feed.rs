@@ -74,13 +74,19 @@ where
     let fatal = |error| match error {
         // The watcher lists again by itself when its place in the history is gone.
         watcher::Error::WatchError(status) if status.code == 410 => Ok(None),
-        watcher::Error::InitialListFailed(error)
-        | watcher::Error::WatchStartFailed(error)
-        | watcher::Error::WatchFailed(error) => Err(explain(&error)),
-        other => Err(anyhow!(other)),
+        other => Err(explain_watch(other)),
     };
     let events = watch(api, config).modify(|object| object.meta_mut().managed_fields = None).map_ok(change);
     events.filter_map(move |result| std::future::ready(result.or_else(fatal).transpose())).boxed()
+}
+
+fn explain_watch(error: watcher::Error) -> anyhow::Error {
+    match error {
+        watcher::Error::InitialListFailed(error)
+        | watcher::Error::WatchStartFailed(error)
+        | watcher::Error::WatchFailed(error) => explain(&error),
+        other => anyhow!(other),
+    }
 }
 
 async fn persist<F: Future<Output = Result<()>>>(updates: &Sender<Update>, attempt: impl Fn() -> F) {
@@ -205,7 +211,14 @@ async fn events(cloud: &Cloud, updates: &Sender<Update>) {
         .boxed();
     while let Some(batch) = batches.next().await {
         let mut is_changed = false;
-        for event in batch.into_iter().flatten() {
+        for event in batch {
+            let event = match event {
+                Ok(event) => event,
+                Err(error) => {
+                    drop(updates.send(Update::EventsBreak(explain_watch(error).to_string())).await);
+                    continue;
+                }
+            };
             let about = event.involved_object.name.clone().unwrap_or_default();
             let is_cloud = about == cloud.names.cloud && event.involved_object.kind.as_deref() == Some("SolrCloud");
             // Kubernetes' routine Events would drown ours, so only its warnings are kept.

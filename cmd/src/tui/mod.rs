@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     readonly: bool,
     /// Open a file from `kubectl solr report`, not a cluster
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["all_namespaces", "selector"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "all_namespaces", "selector"])]
     report: Option<PathBuf>,
 }
 

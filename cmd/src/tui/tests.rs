@@ -126,3 +126,11 @@ fn any_keys_at_any_size_leave_a_screen_that_help_can_open_over() {
         assert!(screen(&mut app).contains("any key closes"));
     }
 }
+
+#[test]
+fn events_that_may_not_be_read_are_not_called_absent() {
+    let mut app = app();
+    app.take(vec![Update::EventsBreak("a permission is missing: cannot list events".into())], now());
+    type_in(&mut app, "4");
+    assert!(screen(&mut app).contains("cannot list events"));
+}

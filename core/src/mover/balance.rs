@@ -14,7 +14,7 @@ pub fn may_begin(layout: &Layout) -> bool {
         let member = &fleet.pods[pod];
         layout.is_up(pod) && (member.restart.is_none() || member.deferred.is_some())
     };
-    fleet.cluster.is_ok() && fleet.pods.len() == fleet.scaling.target && (0..fleet.pods.len()).all(is_calm)
+    fleet.whole_state().is_ok() && fleet.pods.len() == fleet.scaling.target && (0..fleet.pods.len()).all(is_calm)
 }
 
 pub(super) fn even_out(placement: &mut Placement) -> Vec<Move> {

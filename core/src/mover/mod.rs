@@ -45,6 +45,15 @@ pub struct Move {
     pub source_pod: Option<usize>,
     #[serde(skip)]
     pub target_pod: Option<usize>,
+    #[serde(skip)]
+    pub stranded: Option<Stranded>,
+}
+
+/// Why a move in flight is copying nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stranded {
+    NoLeader,
+    DeadCopy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -60,6 +69,11 @@ pub enum Stage {
 impl Move {
     pub fn shard_name(&self) -> String {
         format!("{}/{}", self.collection, self.shard)
+    }
+
+    /// Whether nothing has been done for it yet. A drop is a single step.
+    pub fn is_unstarted(&self) -> bool {
+        self.stage == Stage::Queued || self.to.is_none()
     }
 
     /// What its failures are counted under.
@@ -140,7 +154,7 @@ pub fn plan_moves(layout: &Layout) -> Moves {
             Purpose::Evict => planned.purpose == purpose && planned.source_pod == pod,
             _ => false,
         };
-        planned.stage != Stage::Queued || !hopeless.iter().any(dooms)
+        !planned.is_unstarted() || !hopeless.iter().any(dooms)
     });
     let only_evens_out = all.moves.iter().all(|planned| planned.purpose == Purpose::Rebalance);
     if layout.fleet.rebalance && only_evens_out && balance::may_begin(layout) {
@@ -198,8 +212,13 @@ fn place(placement: &mut Placement, index: usize, copy: &Copy, purpose: Purpose)
         _ => (None, NoRoom::Refuse),
     };
     let mut found = placement.target(index, copy, only, false);
-    if found == Err(placement::NoTarget::Ever) && no_room == NoRoom::Stack {
-        found = placement.target(index, copy, only, true);
+    if found == Err(placement::NoTarget::Ever) && no_room != NoRoom::Refuse {
+        found = match no_room {
+            // A pod that is away for a restart is no reason to give up a copy for good.
+            _ if placement.has_room_once_all_are_up(index, only) => Err(placement::NoTarget::Yet),
+            NoRoom::Stack => placement.target(index, copy, only, true),
+            _ => found,
+        };
     }
     match found {
         Ok(target) => Ok(placement.assign(index, copy, target, purpose)),
@@ -229,6 +248,7 @@ fn describe(layout: &Layout, view: &ShardView, source: &Copy, target: Option<usi
         stage: Stage::Queued,
         source_pod: source.pod,
         target_pod: target,
+        stranded: None,
     }
 }
 
@@ -242,8 +262,9 @@ fn in_flight(layout: &Layout, view: &ShardView, source: usize, copy: usize) -> M
     let is_done = copy.state == CopyState::Serving && (!is_bad_place || source.state != CopyState::Serving);
     // Another cloud that shares the cluster finishes its own moves.
     let is_ours = |copy: &Copy| copy.pod.is_some() || fleet.names.ordinal_of_node(&copy.replica.node).is_some();
+    let is_given_up = copy.state.is_dead() && fleet.repair.contains(&copy.replica.node);
     let stage = match () {
-        () if !is_ours(copy) => Stage::Copying,
+        () if !is_ours(copy) && !is_given_up => Stage::Copying,
         () if is_done && may_remove(view, source) => Stage::Finishing,
         () if !is_done && (is_bad_place || copy.state.is_dead()) && may_remove(view, copy) => {
             Stage::Undoing(copy.replica.name.clone())
@@ -251,8 +272,19 @@ fn in_flight(layout: &Layout, view: &ShardView, source: usize, copy: usize) -> M
         () => Stage::Copying,
     };
     let fallback = if source.state.is_dead() { Purpose::Repair } else { Purpose::Rebalance };
-    let purpose = purpose(layout, view, source).unwrap_or(fallback);
-    Move { to: Some(layout.place_of(copy).into()), stage, ..describe(layout, view, source, copy.pod, purpose) }
+    let purpose = if is_given_up { Purpose::Repair } else { purpose(layout, view, source).unwrap_or(fallback) };
+    let stranded = match () {
+        () if stage != Stage::Copying => None,
+        // A source that is only down will be back to lead.
+        () if !view.has_leader() && source.state != CopyState::Down => Some(Stranded::NoLeader),
+        () => (view.has_leader() && copy.state.is_dead()).then_some(Stranded::DeadCopy),
+    };
+    Move {
+        to: Some(layout.place_of(copy).into()),
+        stage,
+        stranded,
+        ..describe(layout, view, source, copy.pod, purpose)
+    }
 }
 
 /// Solr deletes any replica that it is told to, the last one too. This is the only guard.

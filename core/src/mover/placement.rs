@@ -38,6 +38,17 @@ impl<'a> Placement<'a> {
         member.leaving_since.is_none() && member.fault.is_none() && member.drain.is_none() && !fleet.is_departing(pod)
     }
 
+    /// Whether a pod that is here to stay, up or not, has no copy of the shard.
+    pub fn has_room_once_all_are_up(&self, shard: usize, only: Option<&str>) -> bool {
+        let fleet = self.layout.fleet;
+        let is_due = |pod| self.incoming.get(&shard).is_some_and(|pods| pods.contains(&pod));
+        fleet.pods.iter().enumerate().any(|(pod, member)| {
+            let is_allowed =
+                member.drain.is_none() && !fleet.is_departing(pod) && only.is_none_or(|only| member.name == only);
+            is_allowed && !self.layout.shards[shard].is_on(pod) && !is_due(pod)
+        })
+    }
+
     /// The pods that hold the shard or soon will, apart from through this copy.
     pub fn holders(&self, shard: usize, source: &Copy) -> impl Iterator<Item = usize> {
         let others = self.layout.shards[shard].copies.iter().filter(|copy| copy.replica.name != source.replica.name);

@@ -58,6 +58,28 @@ fn with_no_room_nothing_starts_unless_told_to_stack_or_drop() {
 }
 
 #[test]
+fn no_copy_is_dropped_for_a_pod_that_is_only_away_nor_while_paused() {
+    let steps = |fleet: &Fleet| operate(&Layout::of(fleet)).solr_steps.len();
+    let mut away = evicting(fleet(3, &["0 1*"]), 0, NoRoom::Drop);
+    away.pods[2].leaving_since = Some(away.now);
+    assert_eq!(steps(&away), 0);
+    let mut full = evicting(fleet(2, &["0 1*"]), 0, NoRoom::Drop);
+    assert_eq!(steps(&full), 1);
+    full.hold = Some(crate::fleet::Hold::new(crate::plan::Rule::Paused, ""));
+    assert_eq!(steps(&full), 0);
+}
+
+#[test]
+fn a_move_that_can_copy_nothing_is_a_stall_and_a_repair_can_end_it() {
+    let reason = |fleet: &Fleet| operate(&Layout::of(fleet)).stall.map(|stall| stall.reason);
+    assert_eq!([reason(&mid_move("0* 2r")), reason(&mid_move("0f 2r"))], [None, Some("ShardHasNoLeader")]);
+    let mut abandoned = mid_move("0* v");
+    assert_eq!(reason(&abandoned), Some("DeadReplica"));
+    abandoned.repair = ["gone:8983_solr".into()].into();
+    assert_eq!(stage(&abandoned), Stage::Undoing("core_node11".into()));
+}
+
+#[test]
 fn moves_are_bounded_and_back_off_and_a_lasting_failure_quotes_solr() {
     let mut fleet = evicting(fleet(2, &["0*"; 5]), 0, NoRoom::Refuse);
     let started = |fleet: &Fleet| operate(&Layout::of(fleet)).solr_steps.iter().map(SolrStep::key).collect::<Vec<_>>();
@@ -114,11 +136,9 @@ fn a_repair_rebuilds_in_place_and_never_deletes_the_only_copy() {
 fn a_cordoned_ephemeral_pod_is_emptied_and_only_then_let_go() {
     use crate::action::Verb;
     let drained = |shard: &str| {
-        let mut snapshot = crate::testing::running(serde_json::json!({}), &[shard]);
+        let mut snapshot = crate::testing::ephemeral(crate::testing::running(serde_json::json!({}), &[shard]));
         for (pod, node) in snapshot.objects.pods.iter_mut().zip(["old", "new", "new"]) {
-            let spec = pod.spec.as_mut().unwrap();
-            spec.node_name = Some(node.into());
-            spec.volumes.as_mut().unwrap().push(serde_json::from_str(r#"{"name": "data", "emptyDir": {}}"#).unwrap());
+            pod.spec.as_mut().unwrap().node_name = Some(node.into());
         }
         snapshot.objects.nodes.insert("old".into(), crate::snapshot::NodeFacts { zone: None, cordoned: true });
         let decision = crate::decide::decide(&snapshot);

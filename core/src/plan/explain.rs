@@ -60,7 +60,10 @@ impl Scene<'_> {
         let fleet = self.layout.fleet;
         let name = |pod: usize| fleet.pods[pod].name.as_str();
         match (rule, &fleet.overseer) {
-            (Rule::KeepData, _) => "its data dies with it, and Solr does not say what it holds".into(),
+            (Rule::KeepData, _) => format!(
+                "its data dies with it, and Solr does not say what it holds; accept the loss with `{} --lose-data`",
+                fleet.names.command("rollout consent")
+            ),
             (Rule::UnknownState, _) => {
                 format!("Solr's state cannot be read: {}", fleet.cluster.as_ref().err().map_or("", String::as_str))
             }

@@ -32,7 +32,7 @@ impl Scene<'_> {
             Process::Gone | Process::Running => false,
         };
         let of_pod = |rule, refuses: bool| refuses.then_some(Refusal { rule, shard: None });
-        let is_unknown = self.unknown_pod.is_some() && self.layout.is_unknown(pod);
+        let is_unknown = fleet.is_split || (self.unknown_pod.is_some() && self.layout.is_unknown(pod));
         let unknown = [
             of_pod(Rule::KeepData, is_unknown && !member.data_persists && !fleet.policy.lose_data),
             of_pod(Rule::UnknownState, fleet.cluster.is_err()),

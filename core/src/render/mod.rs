@@ -90,7 +90,7 @@ impl<'a> Renderer<'a> {
         Action::apply(kind, without_nulls(merged(head, body)))
     }
 
-    fn disruption_budget(&self, protection: Protection) -> Option<Action> {
+    pub fn disruption_budget(&self, protection: Protection) -> Option<Action> {
         let not_empty = json!([{ "key": names::EMPTY_LABEL, "operator": "DoesNotExist" }]);
         let spec = json!({
             "maxUnavailable": i32::from(protection == Protection::AllButOne),

@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::Mode;
 use crate::json::{self, items, named, text};
+use crate::text::is_jvm_tuning;
 use crate::{names, pod};
 
 /// Fields that matter only when a pod is next scheduled or pulled.
 const SILENT_FIELDS: [&str; 4] = ["affinity", "imagePullSecrets", "schedulerName", "topologySpreadConstraints"];
 /// Variables whose values are no secret, and so may be shown.
-const PLAIN_VARIABLES: [&str; 5] = ["SOLR_JAVA_MEM", "SOLR_LOG_LEVEL", "GC_TUNE", "SOLR_PORT", "SOLR_MODULES"];
+const PLAIN_VARIABLES: [&str; 3] = ["SOLR_LOG_LEVEL", "SOLR_PORT", "SOLR_MODULES"];
 /// Parts of keys that charts use to force a restart.
 const RESTART_WORDS: [&str; 9] =
     ["checksum", "hash", "md5", "sha256", "restart", "reload", "roll", "redeploy", "revision"];
@@ -110,8 +111,10 @@ fn container(was: &Value, is: &Value, is_init: bool, note: &mut impl FnMut(Mode,
                     note(Mode::Graceful, format!("the order of {prefix}env"));
                 }
                 for name in changed {
-                    let values = arrow(&named(old, name)["value"], &named(new, name)["value"]);
-                    let values = if PLAIN_VARIABLES.contains(&name) { format!(" {values}") } else { String::new() };
+                    let [was, is] = [old, new].map(|env| &named(env, name)["value"]);
+                    let is_plain =
+                        PLAIN_VARIABLES.contains(&name) || [was, is].iter().all(|it| is_jvm_tuning(name, text(it)));
+                    let values = if is_plain { format!(" {}", arrow(was, is)) } else { String::new() };
                     note(Mode::Graceful, format!("{prefix}env {name}{values}"));
                 }
             }

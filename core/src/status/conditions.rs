@@ -91,6 +91,11 @@ pub fn beside_apache(snapshot: &Snapshot, layout: &Layout) -> Vec<Condition> {
 
 fn stall(findings: &Findings, status: &SolrCloudStatus, work: Option<&Work>) -> Option<Stall> {
     let since = status.operation.as_ref().and_then(|operation| operation.last_progress.as_ref());
+    // A cloud at rest has no operation to time a stall by. It has been unready for that reason since its work ended.
+    let earlier = findings.snapshot.status();
+    let is_for_it = |ready: &&Condition| findings.stall.as_ref().is_some_and(|stall| stall.reason == ready.reason);
+    let at_rest = earlier.condition("Ready").filter(is_for_it).zip(earlier.condition("Progressing"));
+    let since = since.or(at_rest.map(|(ready, work)| (&ready.last_transition_time).max(&work.last_transition_time)));
     let still_for = since.map_or(0, |since| findings.snapshot.now.duration_since(since.0).as_secs());
     let managed = &findings.snapshot.spec().update_strategy.managed;
     let deadline = i64::from(managed.progress_deadline_seconds.unwrap_or(DEFAULT_DEADLINE_SECONDS));
@@ -123,7 +128,7 @@ pub fn access_stall(snapshot: &Snapshot) -> Option<Stall> {
 fn available(layout: &Layout) -> Finding {
     let fleet = layout.fleet;
     let dark: Vec<_> = dark_shards(layout).map(|view| view.shard.to_string()).collect();
-    match &fleet.cluster {
+    match fleet.whole_state() {
         _ if !fleet.pods.iter().any(|pod| pod.process == crate::fleet::Process::Running) => {
             (Some(false), "NoPodRunning", "Solr is not running in any pod".into())
         }

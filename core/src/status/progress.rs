@@ -28,10 +28,14 @@ pub struct Work {
 pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
     let (fleet, operation) = (findings.layout.fleet, findings.operation);
     let (plan, moves, scaling) = (&operation.plan, &operation.moves, fleet.scaling);
-    let is_copying = moves.moves.iter().any(|planned| planned.stage == Stage::Copying);
-    let is_held =
-        plan.hold.as_ref().is_some_and(|hold| matches!(hold.rule, Rule::Paused | Rule::Manual | Rule::Settle));
-    let work = |kind, message| Some(Work { kind, message, is_patient: is_copying || is_held });
+    let is_copying = moves.moves.iter().any(|planned| planned.stage == Stage::Copying && planned.stranded.is_none());
+    let is_held = |kind| match plan.hold.as_ref().map(|hold| hold.rule) {
+        Some(Rule::Paused) => true,
+        // These hold back only the next restart, and excuse nothing else.
+        Some(Rule::Manual | Rule::Settle) => kind == "Rollout" && plan.under_way().next().is_none(),
+        _ => false,
+    };
+    let work = |kind, message| Some(Work { kind, message, is_patient: is_copying || is_held(kind) });
 
     let first = moves.moves.iter().find(|planned| planned.purpose != Purpose::Restart).map(|planned| {
         (planned.purpose, format!("{} to go; moving {}", count(moves.moves.len(), "replica"), planned.describe()))

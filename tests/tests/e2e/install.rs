@@ -25,6 +25,15 @@ fn the_plugin_helm_and_kustomize_install_the_same_objects() {
 
 #[test]
 #[ignore = "needs the lab: make e2e"]
+fn installing_again_by_mistake_leaves_the_controller_as_it_is() {
+    let image = controller::image();
+    run("kubectl solr install -n default").says(1, "add -n solr-system");
+    run("kubectl solr install").says(0, &image);
+    assert_eq!(controller::image(), image);
+}
+
+#[test]
+#[ignore = "needs the lab: make e2e"]
 fn a_stopped_leader_hands_over() {
     let first = controller::leader();
     run(&format!("kubectl delete pod {first} -n solr-system")).ok();

@@ -67,10 +67,11 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
     ledger::close(&mut ledger, snapshot, &layout, &operation, rotation.is_comparable());
 
     let protection = protection(&layout, &operation);
-    let mut actions = Vec::new();
-    if invalid.is_none() {
-        actions = renderer.objects(template.as_ref(), operation.size, protection);
-    }
+    let mut actions = match invalid {
+        None => renderer.objects(template.as_ref(), operation.size, protection),
+        // Nodes are drained whatever the spec says, so the budget must go on following the shards.
+        Some(_) => snapshot.stateful_set().and(renderer.disruption_budget(protection)).into_iter().collect(),
+    };
     let applies = actions.len();
     let is_calm = operation.plan.waves.is_empty();
     let mut may_disrupt =
@@ -169,8 +170,9 @@ fn protection(layout: &Layout, operation: &Operation) -> Protection {
         return Protection::AllButEmpty;
     }
     let is_at_rest = operation.pod_steps.is_empty() && operation.plan.under_way().next().is_none();
-    let is_healthy =
-        fleet.cluster.is_ok() && pods().all(|pod| layout.is_up(pod)) && layout.searched().all(ShardView::is_whole);
+    let is_healthy = fleet.whole_state().is_ok()
+        && pods().all(|pod| layout.is_up(pod))
+        && layout.searched().all(ShardView::is_whole);
     if is_at_rest && is_healthy && !layout.shards.iter().any(|view| view.is_busy) {
         Protection::AllButOne
     } else {
@@ -203,3 +205,6 @@ fn look_again_in(snapshot: &Snapshot, fleet: &Fleet, operation: &Operation, stat
     let times = next_slot.chain(requests.iter().filter_map(|request| request.waits_until(snapshot.now)));
     times.map(|time| time.duration_since(snapshot.now).unsigned_abs()).fold(usual, Duration::min)
 }
+
+#[cfg(test)]
+mod tests;
