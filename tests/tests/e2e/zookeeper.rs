@@ -1,6 +1,6 @@
 mod long {
     use serde_json::{Value, json};
-    use solrcloud_tests::cloud::Cloud;
+    use solrcloud_tests::cloud::{Cloud, pod};
     use solrcloud_tests::load::Load;
     use solrcloud_tests::shell::throughout;
 
@@ -40,7 +40,7 @@ mod long {
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]
-    fn acls_guard_what_solr_writes() {
+    fn acls_guard_what_solr_writes_and_a_new_address_needs_consent() {
         let cloud = Cloud::empty("acl");
         cloud.kubectl("create secret generic acl --from-literal user=solr --from-literal password=not-for-logs").ok();
         let acl = json!({ "secret": "acl", "usernameKey": "user", "passwordKey": "password" });
@@ -53,5 +53,18 @@ mod long {
         );
         solrcloud_tests::shell::run(&format!("kubectl {read}")).says(1, "Insufficient permission");
         assert!(!cloud.kubectl("solr report books").ok().contains("not-for-logs"));
+
+        // The same ensemble by another name, in one edit with a scale-down, which must not take the pod for empty.
+        cloud.edit(json!({ "replicas": 3 }));
+        cloud.ready();
+        cloud.kubectl(&format!("solr evict {} --yes", pod(0))).ok();
+        let address = format!("books-solrcloud-zookeeper-client.{}.svc:2181/guarded", cloud.namespace);
+        let info = json!({ "internalConnectionString": address, "acl": acl });
+        cloud.edit(json!({ "replicas": 2, "zookeeperRef": { "connectionInfo": info, "provided": null } }));
+        cloud.stalls("ZookeeperChangeHeld", "--zookeeper");
+        cloud.kubectl("solr rollout consent books --zookeeper --yes").ok();
+        cloud.recovers();
+        cloud.documents(2);
+        assert_eq!(cloud.spread(2), [1, 1]);
     }
 }
