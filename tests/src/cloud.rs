@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use solrcloud_core::json::{items, merged, text, without_nulls};
 
-use crate::shell::{Ran, eventually, feed, quoted, run};
+use crate::shell::{Ran, eventually, feed, pause, quoted, run};
 
 pub const SOLR_PODS: &str = "-l solr-cloud=books,technology=solr-cloud";
 
@@ -175,7 +175,16 @@ impl Cloud {
                 let reply = run(&format!("lab in curl -sSf --noproxy '*' {} '{url}'", self.curl_flags)).json();
                 reply["response"]["numFound"].as_u64().unwrap()
             };
-            let counts: Vec<u64> = replicas.iter().map(count).collect();
+            let mut counts: Vec<u64> = replicas.iter().map(count).collect();
+            // A copy that is replaying its log ignores a commit, and may read as active meanwhile.
+            for _ in 0..10 {
+                if counts.iter().any(|count| *count != counts[0]) {
+                    eprintln!("the copies show {counts:?} documents; committing again");
+                    pause(3.0);
+                    self.solr("docs/update?commit=true");
+                    counts = replicas.iter().map(count).collect();
+                }
+            }
             assert!(counts.iter().all(|count| *count == counts[0]), "the copies differ: {counts:?} in {replicas:#?}");
             counts[0]
         };
