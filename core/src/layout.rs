@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::fleet::{Fleet, Member, Process};
-use crate::solr::{ClusterState, CoreFault, Replica, ReplicaState, Shard, ShardState};
+use crate::solr::{ClusterState, CoreFault, Replica, ReplicaState, ReplicaType, Shard, ShardState};
 
 /// Part of the core name of a copy that the mover made; the name of the replica that it replaces follows.
 /// So a move can be read back from Solr alone, and Solr refuses a second copy for the same source.
@@ -65,11 +65,13 @@ pub struct Copy<'a> {
     pub state: CopyState,
     /// Whether it is either end of a move.
     pub is_moving: bool,
+    /// The replica's own, kept here because the planner's inner loop would miss the cache to fetch it.
+    kind: ReplicaType,
 }
 
 impl Copy<'_> {
     pub fn can_lead(&self) -> bool {
-        self.replica.kind.can_lead()
+        self.kind.can_lead()
     }
 
     /// A dead replica keeps its leader flag until the next election.
@@ -86,11 +88,17 @@ pub struct ShardView<'a> {
     pub is_busy: bool,
     /// Moves in flight, as indices of the source and its replacement.
     pub moves: Vec<(usize, usize)>,
+    /// The shard's own, kept here for the same reason as a copy's `kind`.
+    state: ShardState,
 }
 
 impl ShardView<'_> {
     pub fn is_searched(&self) -> bool {
-        self.shard.state == ShardState::Active
+        self.state == ShardState::Active
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.state.is_retired()
     }
 
     pub fn has(&self, state: CopyState) -> bool {
@@ -155,7 +163,7 @@ impl<'a> Layout<'a> {
                     Some(&pod) => (Some(pod), on_our_pod(replica, &fleet.pods[pod], self.live[pod])),
                     None => self.elsewhere(replica, cluster.live_nodes.contains(&replica.node)),
                 };
-                Copy { replica, pod, state, is_moving: false }
+                Copy { replica, pod, state, is_moving: false, kind: replica.kind }
             };
             let mut copies: Vec<Copy> = shard.replicas.iter().map(locate).collect();
             let moves = pair_moves(&mut copies);
@@ -168,7 +176,7 @@ impl<'a> Layout<'a> {
             }
             let is_parent = !parents.is_empty() && parents.contains(&(shard.collection.as_str(), shard.name.as_str()));
             let is_busy = building(shard) || (is_parent && !shard.state.is_retired());
-            self.shards.push(ShardView { shard, copies, is_busy, moves });
+            self.shards.push(ShardView { shard, copies, is_busy, moves, state: shard.state });
         }
 
         // A node that is still loading cores contradicts a state in which all of them are active: the state is stale.
@@ -199,7 +207,7 @@ impl<'a> Layout<'a> {
 
     /// The pod's copies, without those of retired shards.
     pub fn counted_copies_on(&self, pod: usize) -> impl Iterator<Item = (&ShardView<'a>, &Copy<'a>)> {
-        self.copies_on(pod).filter(|(shard, _)| !shard.shard.state.is_retired())
+        self.copies_on(pod).filter(|(shard, _)| !shard.is_retired())
     }
 
     pub fn searched(&self) -> impl Iterator<Item = &ShardView<'a>> {

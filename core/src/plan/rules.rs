@@ -63,7 +63,7 @@ impl Scene<'_> {
 
     fn shard_rules(&self, pod: usize, index: usize) -> [Option<Rule>; 8] {
         let shard = &self.layout.shards[index];
-        if shard.shard.state.is_retired() {
+        if shard.is_retired() {
             return [None; 8];
         }
         let fleet = self.layout.fleet;
