@@ -10,6 +10,7 @@ mod metrics;
 mod observe;
 mod reconcile;
 mod server;
+mod turns;
 mod watch;
 
 use std::net::SocketAddr;

@@ -41,9 +41,12 @@ struct Outcome(Duration, Option<(&'static str, String)>);
 
 pub async fn reconcile(cloud: Arc<DynamicObject>, context: Arc<Context>) -> Result<Requeue, Infallible> {
     let names = Names::of(&*cloud);
-    let mut memory = lock(&context.memories).get(&names).cloned().unwrap_or_default();
+    let known = lock(&context.memories).get(&names).cloned();
+    let (is_first, mut memory) = (known.is_none(), known.unwrap_or_default());
     context.metrics.reconciles.inc();
-    let Outcome(wait, error) = match pass(&context, &names, &mut memory).await {
+    let pass = pass(&context, &names, &mut memory);
+    let result = if is_first { context.first_passes.take(pass).await } else { pass.await };
+    let Outcome(wait, error) = match result {
         Ok(outcome) => outcome,
         Err(PassError::Api(kube::Error::Api(status))) if matches!(status.code, 404 | 409) => {
             return Ok(Requeue::requeue(Duration::from_millis(100)));

@@ -26,6 +26,7 @@ use crate::cache::{Cache, cloud_of};
 use crate::memory::{Memory, lock};
 use crate::metrics::Metrics;
 use crate::reconcile::reconcile;
+use crate::turns::Turns;
 
 const CHILDREN: [Kind; 8] = [
     Kind::StatefulSet,
@@ -44,6 +45,7 @@ pub struct Context {
     pub cache: Cache,
     pub cluster: Arc<Cluster>,
     pub memories: Mutex<HashMap<Names, Memory>>,
+    pub first_passes: Turns,
     pub metrics: Arc<Metrics>,
     pub zookeeper_operator: bool,
 }
@@ -84,6 +86,7 @@ pub async fn run(client: Client, watch_client: Client, options: &Options, metric
             cache: Cache::default(),
             cluster: cluster.clone(),
             memories: Mutex::default(),
+            first_passes: Turns::default(),
             metrics: metrics.clone(),
             zookeeper_operator: options.zookeeper_operator,
         });

@@ -32,15 +32,18 @@ impl<'a> Identity<'a> {
     /// A variable of the Solr container, expanded as the kubelet does it.
     pub fn env(&self, wanted: &str) -> Option<String> {
         const LONGEST: usize = 4096;
+        let variables = solr_container(self.spec)?.env.as_ref()?;
+        let last = variables.iter().rposition(|variable| variable.name == wanted)?;
         let mut known: Vec<(&str, String)> = Vec::new();
-        for variable in solr_container(self.spec)?.env.iter().flatten() {
+        for variable in &variables[..=last] {
             let field = variable.value_from.as_ref().and_then(|source| source.field_ref.as_ref());
             let value = match (field.map(|field| field.field_path.as_str()), &variable.value) {
                 (Some("metadata.name"), _) => self.name.into(),
                 (Some("metadata.namespace"), _) => self.namespace.into(),
                 (Some("status.podIP"), _) => self.address.into(),
                 (None, Some(value)) => known.iter().rev().fold(value.clone(), |value, (name, known)| {
-                    let may_expand = value.contains("$(") && value.len().max(known.len()) < LONGEST;
+                    let may_expand =
+                        value.contains("$(") && value.contains(name) && value.len().max(known.len()) < LONGEST;
                     if may_expand { value.replace(&format!("$({name})"), known) } else { value }
                 }),
                 _ => continue,

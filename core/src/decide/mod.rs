@@ -191,10 +191,19 @@ fn look_again_in(snapshot: &Snapshot, fleet: &Fleet, operation: &Operation, stat
     let is_stalled = status.holding("Stalled").is_some();
     // A pod that Kubernetes refuses to create shows in no watch.
     let lacks_pods = snapshot.size() > Some(snapshot.solr_pods().len());
+    let (spec, inputs) = (snapshot.spec(), &snapshot.inputs);
+    let reads_unwatched = lacks_pods
+        || inputs.problem.is_some()
+        || inputs.provided_config.is_some()
+        || inputs.new_zookeeper.is_some()
+        || inputs.zookeeper_operator
+        || spec.solr_tls.is_some();
+    // Until a starting pod is ready or has stalled, the clock alone can make it a fault.
+    let is_starting = !is_stalled && !fleet.pods.is_empty();
     let usual = Duration::from_millis(match () {
         () if !runs && !is_stalled && lacks_pods => 10_000,
-        () if !runs && !is_stalled => 60_000,
-        () if !runs => 30_000,
+        () if !runs && (reads_unwatched || is_starting) => 30_000,
+        () if !runs => 120_000,
         () if is_stalled => 3_000,
         () if is_active => 400,
         () if status.operation.is_some() => 1_000,

@@ -77,3 +77,20 @@ fn an_open_solr_is_a_stall_in_a_cloud_at_rest() {
     snapshot.solr.refuses_strangers = Some(false);
     assert_eq!([stalled_after(snapshot.clone(), 5), stalled_after(snapshot, 30)], [None, Some("SolrIsOpen".into())]);
 }
+
+#[test]
+fn a_cloud_is_polled_for_what_no_watch_would_bring() {
+    let wait = |snapshot: &Snapshot| decide(snapshot).look_again_in.as_secs();
+    let mut snapshot = running(json!({}), &["0*"]);
+    assert_eq!(wait(&snapshot), 5, "Solr's state");
+    snapshot.objects.pods.iter_mut().for_each(|pod| pod.status = None);
+    snapshot.solr = crate::solr::SolrView::unreadable("no Solr container is running");
+    assert_eq!(wait(&snapshot), 30, "a start that takes too long");
+    snapshot.objects.pods.clear();
+    assert_eq!(wait(&snapshot), 10, "a pod that is refused");
+
+    let mut stopped = running(json!({ "replicas": 0 }), &[] as &[&str]);
+    assert_eq!(wait(&stopped), 120);
+    stopped.inputs.problem = Some("a Secret does not exist".into());
+    assert_eq!(wait(&stopped), 30);
+}

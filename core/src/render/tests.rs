@@ -97,10 +97,3 @@ fn nothing_that_holds_or_reaches_zookeepers_data_is_ever_cleared_away() {
     assert!(may_go.iter().all(|action| !action.name.contains("zookeeper") && action.kind != Kind::StatefulSet));
     assert_eq!((may_go.len(), stays.iter().filter(|action| action.name.contains("zookeeper")).count()), (6, 7));
 }
-
-#[test]
-fn a_cloud_whose_pods_do_not_appear_is_soon_looked_at_again() {
-    let mut snapshot = running(json!({}), &["0*"]);
-    snapshot.objects.pods.clear();
-    assert_eq!(decide(&snapshot).look_again_in.as_secs(), 10);
-}

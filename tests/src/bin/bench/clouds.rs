@@ -3,7 +3,7 @@ use solrcloud_tests::cloud::Cloud;
 use solrcloud_tests::controller;
 use solrcloud_tests::shell::{eventually, pause, run};
 
-use crate::measure::{idle_percent, peak_mebibytes, seconds};
+use crate::measure::{controller_pid, idle_percent, peak_mebibytes, seconds};
 
 /// Clouds of three pods that no node will take, and the seconds until each has its objects, pods and status.
 fn create(count: usize) -> (Cloud, f64) {
@@ -48,10 +48,26 @@ pub fn many() {
     pause(10.0);
     let versions =
         || space.kubectl("get solr,sts,svc,cm,pdb,pods -o jsonpath={.items[*].metadata.resourceVersion}").ok();
-    let (pid, before) = (run("pgrep -n -f ^/[a-z/]*solrcloud-controller").ok(), versions());
-    let percent = idle_percent(pid.trim());
+    let (pid, before) = (controller_pid(), versions());
+    // Long enough for every cloud to be looked at once.
+    let percent = idle_percent(&pid, 120.0);
     let written = before.split(' ').zip(versions().split(' ')).filter(|(old, new)| old != new).count();
-    println!("idle for a minute: {percent:.2}% of a core, {written} objects written");
-    println!("peak resident memory: {:.1} MiB", peak_mebibytes(pid.trim()));
+    println!("idle for two minutes: {percent:.2}% of a core, {written} objects written");
+    println!("peak resident memory: {:.1} MiB", peak_mebibytes(&pid));
+
+    controller::scale(0);
+    controller::scale(1);
+    eventually(300, "a new controller has seen them all", || controller::metric("solrcloud_stalled") == 200.0);
+    pause(10.0);
+    println!("of a controller that starts with them there: {:.1} MiB", peak_mebibytes(&controller_pid()));
+    controller::scale(2);
+}
+
+pub fn one_running() {
+    controller::scale(1);
+    let cloud = Cloud::start("bench", json!({}));
+    cloud.fill(4, 2);
+    pause(10.0);
+    println!("idle with one running cloud of 4 pods: {:.2}% of a core", idle_percent(&controller_pid(), 60.0));
     controller::scale(2);
 }

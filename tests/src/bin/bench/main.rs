@@ -6,13 +6,14 @@ mod planner;
 mod restarts;
 mod screen;
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("waves", planner::waves),
     ("offline", planner::offline),
     ("screen", screen::large),
     ("plugin", screen::on_the_lab),
     ("restart", restarts::under_load),
     ("budget", restarts::with_a_budget_of_two),
+    ("running", clouds::one_running),
     ("clouds", clouds::many),
 ];
 

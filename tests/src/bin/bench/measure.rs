@@ -26,20 +26,25 @@ pub fn race(ours: &str, baseline: &str) {
     println!("{baseline}: {base:.0} ms\nratio: {:.2}", time / base);
 }
 
-/// The share of one core, in percent, that a process uses over the next minute.
-pub fn idle_percent(pid: &str) -> f64 {
+/// The share of one core, in percent, that a process uses over the next seconds.
+pub fn idle_percent(pid: &str, seconds: f64) -> f64 {
     let ticks = || -> f64 {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum()
     };
     let before = ticks();
-    pause(60.0);
+    pause(seconds);
     // A tick is a hundredth of a second.
-    (ticks() - before) / 60.0
+    (ticks() - before) / seconds
 }
 
 pub fn peak_mebibytes(pid: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
     peak.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+}
+
+/// The process of the controller, which must be scaled to one replica.
+pub fn controller_pid() -> String {
+    run("pgrep -n -f ^/[a-z/]*solrcloud-controller").ok().trim().into()
 }

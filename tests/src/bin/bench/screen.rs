@@ -24,7 +24,7 @@ fn frame(snapshot: &Snapshot) -> f64 {
 fn idle(flags: &str) -> f64 {
     let terminal = Terminal::running(&format!("kubectl solr watch {flags}"));
     terminal.shows("all healthy");
-    idle_percent(&terminal.program())
+    idle_percent(&terminal.program(), 60.0)
 }
 
 pub fn large() {
