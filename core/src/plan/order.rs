@@ -10,15 +10,24 @@ use crate::layout::{Copy, CopyState};
 
 /// Takes down every pod that the rules allow, in order, and returns them.
 pub(super) fn fill_wave(scene: &mut Scene, order: &[usize]) -> Vec<usize> {
-    let mut picked = Vec::new();
+    let (layout, mut picked) = (scene.layout, Vec::new());
+    // A shard that a pod shares with this wave is the likeliest to refuse it, so it is asked before the others.
+    let mut shared = vec![None; scene.pending.len()];
     for interrupts_recovery in [false, true] {
         if interrupts_recovery && !scene.wave.is_empty() {
             break;
         }
         for &pod in order {
-            if scene.pending[pod] && scene.refusal(pod).is_none() && scene.is_recovering(pod) == interrupts_recovery {
+            let may_go = scene.pending[pod]
+                && scene.refusals_among(pod, shared[pod].as_slice()).next().is_none()
+                && scene.refusal(pod).is_none();
+            if may_go && scene.is_recovering(pod) == interrupts_recovery {
                 scene.take_down(pod);
                 picked.push(pod);
+                for &shard in &layout.shards_on[pod] {
+                    let peers = layout.shards[shard].copies.iter().filter_map(|copy| copy.pod);
+                    peers.for_each(|peer| shared[peer] = Some(shard));
+                }
             }
         }
     }

@@ -23,6 +23,11 @@ impl Scene<'_> {
 
     /// Every rule that holds the pod back.
     pub fn refusals(&self, pod: usize) -> impl Iterator<Item = Refusal> {
+        self.refusals_among(pod, &self.layout.shards_on[pod])
+    }
+
+    /// Those that show in these of its shards, or in none.
+    pub fn refusals_among(&self, pod: usize, shards: &[usize]) -> impl Iterator<Item = Refusal> {
         let fleet = self.layout.fleet;
         let member = &fleet.pods[pod];
         // Replacing such a pod loses nothing, which is what lets a bad spec be corrected with Solr unreadable.
@@ -38,7 +43,7 @@ impl Scene<'_> {
             of_pod(Rule::UnknownState, fleet.cluster.is_err()),
             of_pod(Rule::UnknownNode, self.unknown_pod.is_some()),
         ];
-        let by_shard = self.layout.shards_on[pod].iter().flat_map(move |&shard| {
+        let by_shard = shards.iter().flat_map(move |&shard| {
             self.shard_rules(pod, shard).into_iter().flatten().map(move |rule| Refusal { rule, shard: Some(shard) })
         });
         let budgets = std::iter::once_with(move || {
