@@ -6,12 +6,13 @@ mod planner;
 mod restarts;
 mod screen;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("waves", planner::waves),
     ("offline", planner::offline),
     ("screen", screen::large),
     ("plugin", screen::on_the_lab),
     ("restart", restarts::under_load),
+    ("settings", restarts::with_other_settings),
     ("budget", restarts::with_a_budget_of_two),
     ("running", clouds::one_running),
     ("clouds", clouds::many),

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{Value, json};
 use solrcloud_core::json::{items, text};
 use solrcloud_tests::cloud::Cloud;
 use solrcloud_tests::load::{Load, Outcome};
@@ -24,19 +24,20 @@ fn reactions(cloud: &Cloud, outcome: &Outcome) -> Vec<f64> {
     outcome.recovered_after.iter().filter_map(reaction).map(|wait| wait.as_secs_f64()).collect()
 }
 
-pub fn under_load() {
-    let runs = std::env::var("RUNS").map_or(5, |runs| runs.parse().unwrap());
-    println!("| Method | Took | A shard dark | Failed queries | Failed writes | Slowest write | Lost writes |");
+/// Prints a row for each restart of each cloud, and returns the controller's reaction times.
+fn compare(clouds: &[(&str, Value)], runs: usize) -> Vec<f64> {
+    let runs = std::env::var("RUNS").map_or(runs, |runs| runs.parse().unwrap());
+    println!("| Cloud | Took | A shard dark | Failed queries | Failed writes | Slowest write | Lost writes |");
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     let mut waits = Vec::new();
-    for method in ["Managed", "StatefulSet"] {
-        let cloud = Cloud::start("bench", json!({ "updateStrategy": { "method": method } }));
+    for (name, spec) in clouds {
+        let cloud = Cloud::start("bench", spec.clone());
         cloud.fill(4, 2);
         for _ in 0..runs {
             let load = Load::on(&cloud);
             let (took, it) = (restart(&cloud), load.finish(&cloud));
             println!(
-                "| {method} | {took:.0} s | {:.1} s | {} of {} | {} of {} | {:.1} s | {} |",
+                "| {name} | {took:.0} s | {:.1} s | {} of {} | {} of {} | {:.1} s | {} |",
                 it.dark_seconds,
                 it.failed_queries.len(),
                 it.queries,
@@ -45,15 +46,26 @@ pub fn under_load() {
                 it.slowest_write_seconds,
                 it.lost.len()
             );
-            it.failed_queries
-                .iter()
-                .chain(&it.failed_writes)
-                .filter(|_| method == "Managed")
-                .take(4)
-                .for_each(|why| eprintln!("  {why}"));
+            it.failed_queries.iter().chain(&it.failed_writes).take(4).for_each(|why| eprintln!("  {why}"));
             waits.extend(reactions(&cloud, &it));
         }
     }
+    waits
+}
+
+pub fn with_other_settings() {
+    let graceful = json!({ "podOptions": { "envVars": [{ "name": "SOLR_JETTY_GRACEFUL", "value": "true" }] } });
+    let clouds = [
+        ("Defaults", json!({})),
+        ("Headless names", json!({ "solrAddressability": { "nodeAddressing": "Headless" } })),
+        ("SOLR_JETTY_GRACEFUL", json!({ "customSolrKubeOptions": graceful })),
+    ];
+    compare(&clouds, 2);
+}
+
+pub fn under_load() {
+    let with = |method| (method, json!({ "updateStrategy": { "method": method } }));
+    let waits = compare(&["Managed", "StatefulSet"].map(with), 5);
     let (count, longest, usual) = (waits.len(), waits.iter().copied().fold(0.0, f64::max), median(waits));
     println!("\nfrom recovery to the next pod's first step: median {usual:.2} s, longest {longest:.2} s, of {count}");
     println!("a poll every 10 s would wait 5 s on average; ratio {:.2}", usual / 5.0);
