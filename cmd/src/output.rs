@@ -46,11 +46,7 @@ impl Output {
     ) -> Result<()> {
         match self.o {
             Some(Format::Json) => raw(&json(data)?),
-            Some(Format::Yaml) => {
-                let yaml = serde_saphyr::to_string(&serde_json::to_value(data)?)?;
-                // JSON is YAML too, and can escape any character.
-                raw(&if yaml.contains(is_unescaped) { json(data)? } else { yaml })
-            }
+            Some(Format::Yaml) => raw(&yaml(data)?),
             Some(Format::Name) => lines(names),
             Some(Format::Wide) | None => lines(text()),
         }
@@ -59,6 +55,12 @@ impl Output {
 
 fn is_unescaped(c: char) -> bool {
     c != '\n' && steers(c)
+}
+
+pub fn yaml(data: &impl Serialize) -> Result<String> {
+    let yaml = serde_saphyr::to_string(&serde_json::to_value(data)?)?;
+    // JSON is YAML too, and can escape any character.
+    if yaml.contains(is_unescaped) { json(data) } else { Ok(yaml) }
 }
 
 /// serde_json escapes only the control characters of ASCII.

@@ -5,10 +5,10 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::{ObjectMeta, PostParams};
 use kube::{Api, Client, Resource};
-use solrcloud_core::names;
 use solrcloud_core::observe::{ObserveError, Secrets};
 use solrcloud_core::render::security_json;
 use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::{names, validate};
 use solrcloud_crd::given;
 
 const OPERATOR: &str = "k8s-oper";
@@ -18,7 +18,8 @@ pub async fn bootstrap(client: &Client, secrets: &mut Secrets, snapshot: &Snapsh
     let (basic_auth, bootstrap) = (names.part("basic-auth"), names.part("security-bootstrap"));
     let is_ours_to_make =
         snapshot.spec().solr_security.as_ref().is_some_and(|security| given(&security.basic_auth_secret).is_none());
-    if !is_ours_to_make || exists(secrets, &basic_auth).await? {
+    // What is generated now is kept, so it must not come from settings that are refused.
+    if !is_ours_to_make || validate::security(snapshot).is_err() || exists(secrets, &basic_auth).await? {
         return Ok(());
     }
     let api = Api::<Secret>::namespaced(client.clone(), &names.namespace);

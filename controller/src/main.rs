@@ -7,6 +7,7 @@ mod credentials;
 mod leader;
 mod memory;
 mod metrics;
+mod neighbours;
 mod observe;
 mod reconcile;
 mod server;

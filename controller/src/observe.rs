@@ -13,7 +13,7 @@ use solrcloud_core::assess::{Assessment, assess};
 use solrcloud_core::fleet::Member;
 use solrcloud_core::names::{self, Names};
 use solrcloud_core::observe::{ObserveError, Secrets, endpoints};
-use solrcloud_core::snapshot::{Objects, Snapshot, owner};
+use solrcloud_core::snapshot::{Objects, Snapshot, ZookeeperContents, owner};
 use solrcloud_core::solr::{self, Depth, Dial, Doubts, Endpoint, Io, SolrClient, SolrView};
 use solrcloud_core::text::excerpt;
 use solrcloud_core::zookeeper;
@@ -61,6 +61,8 @@ pub async fn complete(
 ) -> Result<SolrClient, PassError> {
     snapshot.inputs.zookeeper_operator = uses_zookeeper_operator(context, snapshot).await?;
     snapshot.inputs.creation_error = creation_error(context, snapshot).await?;
+    let neighbours = &context.cluster.neighbours;
+    neighbours.tell(&snapshot.names(), snapshot.nodes_away());
     let mut secrets = Secrets::new(&context.client, snapshot);
     let mut problems = Vec::new();
     let mut unless_missing = |error| match error {
@@ -88,22 +90,27 @@ pub async fn complete(
             unless_missing(error)?;
         }
     }
+    snapshot.inputs.others_away = neighbours.away(snapshot);
     snapshot.inputs.problem = problems.into_iter().next();
     if let Some(connection) = zookeeper::pending_change(snapshot) {
-        let read = tokio::time::timeout(ZOOKEEPER_TIME, collections_in(&connection)).await;
+        let read = tokio::time::timeout(ZOOKEEPER_TIME, contents_of(&connection)).await;
         snapshot.inputs.new_zookeeper = Some(read.unwrap_or_else(|_| Err("no answer within 5 s".into())));
     }
     Ok(solr)
 }
 
 /// It sends no credentials: they are for the cloud's own pods alone, and this address may be a typo.
-async fn collections_in(connection: &zookeeper::Connection) -> Result<Vec<String>, String> {
+async fn contents_of(connection: &zookeeper::Connection) -> Result<ZookeeperContents, String> {
     let describe = |error: zookeeper_client::Error| excerpt(&error.to_string());
     let client = zookeeper_client::Client::connect(&connection.servers).await.map_err(describe)?;
-    match client.list_children(&format!("{}/collections", connection.chroot.trim_end_matches('/'))).await {
-        Err(zookeeper_client::Error::NoNode) => Ok(Vec::new()),
-        listed => listed.map_err(describe),
-    }
+    let root = connection.chroot.trim_end_matches('/');
+    let list = |folder: &str| {
+        client.list_children(&format!("{root}/{folder}")).map(|listed| match listed {
+            Err(zookeeper_client::Error::NoNode) => Ok(Vec::new()),
+            listed => listed.map_err(describe),
+        })
+    };
+    Ok(ZookeeperContents { collections: list("collections").await?, live_nodes: list("live_nodes").await? })
 }
 
 /// An ensemble stays with whoever runs it; the flag decides only for new ones.

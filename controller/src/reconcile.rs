@@ -62,7 +62,7 @@ pub async fn reconcile(cloud: Arc<DynamicObject>, context: Arc<Context>) -> Resu
     if context.cache.view(&names).get(Kind::SolrCloud, &names.cloud).is_some() {
         lock(&context.memories).insert(names, memory);
     } else {
-        context.metrics.forget(&names);
+        context.forget(&names);
     }
     Ok(Requeue::requeue(wait))
 }
@@ -106,7 +106,8 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
         solr => solr?,
     };
     let (snapshot, mut decision) = decide_aside(snapshot).await?;
-    if decision.is_disruptive && !observe::confirm(context, names, &view).await? {
+    let claim = || context.cluster.neighbours.claim(&snapshot, &decision.leaving_nodes);
+    if decision.is_disruptive && !(observe::confirm(context, names, &view).await? && claim()) {
         return Ok(Outcome(AT_ONCE, None));
     }
     store(&actor, snapshot.status(), &decision.status).await?;
@@ -154,6 +155,7 @@ async fn store(actor: &Actor<'_>, earlier: &SolrCloudStatus, status: &SolrCloudS
 }
 
 async fn leave_alone(actor: &Actor<'_>, stall: Stall) -> Result<Outcome, PassError> {
+    actor.context.cluster.neighbours.forget(actor.names);
     let earlier = serde_json::from_value(actor.cloud.data["status"].clone()).unwrap_or_default();
     let status = status::not_acting(&earlier, actor.cloud.metadata.generation, jiff::Timestamp::now(), &stall);
     store(actor, &earlier, &status).await?;

@@ -25,6 +25,7 @@ use crate::Options;
 use crate::cache::{Cache, cloud_of};
 use crate::memory::{Memory, lock};
 use crate::metrics::Metrics;
+use crate::neighbours::Neighbours;
 use crate::reconcile::reconcile;
 use crate::turns::Turns;
 
@@ -50,10 +51,19 @@ pub struct Context {
     pub zookeeper_operator: bool,
 }
 
-/// What is watched across the whole cluster.
+impl Context {
+    pub fn forget(&self, gone: &Names) {
+        lock(&self.memories).remove(gone);
+        self.metrics.forget(gone);
+        self.cluster.neighbours.forget(gone);
+    }
+}
+
+/// What is known across the whole cluster.
 #[derive(Default)]
 pub struct Cluster {
     pub nodes: Mutex<BTreeMap<String, NodeFacts>>,
+    pub neighbours: Neighbours,
     apache_leases: Mutex<HashMap<String, Lease>>,
 }
 
@@ -191,10 +201,7 @@ async fn run_scope(context: Arc<Context>, client: &Client, scope: Option<&str>, 
     let clouds =
         events(api(client, Kind::SolrCloud, scope), Config::default(), "SolrClouds".into()).map(move |event| {
             let is_removal = matches!(event, Event::Delete(_) | Event::InitDone);
-            for gone in record(event.clone()).iter().filter(|_| is_removal) {
-                lock(&forgetful.memories).remove(gone);
-                forgetful.metrics.forget(gone);
-            }
+            record(event.clone()).iter().filter(|_| is_removal).for_each(|gone| forgetful.forget(gone));
             Ok(event.modify(|cloud| {
                 cloud.data = serde_json::Value::Null;
                 (cloud.metadata.managed_fields, cloud.metadata.annotations) = (None, None);

@@ -3,10 +3,12 @@
 use k8s_openapi::api::apps::v1::StatefulSet;
 use kube::ResourceExt;
 use serde_json::Value;
+use solrcloud_crd::{SolrCloudSpec, given};
 
 use crate::json::{items, text};
 use crate::layout::Layout;
 use crate::names::{self, apache};
+use crate::pod::{self, Identity};
 use crate::snapshot::{Snapshot, update_revision};
 use crate::text::{count, excerpt};
 
@@ -25,6 +27,32 @@ pub fn operation(set: &StatefulSet) -> Option<String> {
     })
 }
 
+/// That operator does not say which generation it has seen. The usual edits can be told from the template.
+pub fn unapplied(spec: &SolrCloudSpec, set: &StatefulSet) -> Option<&'static str> {
+    let (template, options) = (&set.spec.as_ref()?.template, &spec.custom_solr_kube_options.pod_options);
+    let pod = Identity { spec: template.spec.as_ref()?, name: "", namespace: "", address: "" };
+    let annotations = template.metadata.as_ref().and_then(|metadata| metadata.annotations.as_ref());
+    let lacks = |(key, value)| annotations.and_then(|has| has.get(key)) != Some(value);
+    let image = pod::solr_container(pod.spec).and_then(|solr| solr.image.as_deref());
+    let differs = |variable: &str, wanted: &Option<String>| {
+        let is_overridden = options.env_vars.iter().any(|own| own.name == variable);
+        let has = pod.env(variable).filter(|_| !is_overridden);
+        has.zip(given(wanted)).is_some_and(|(has, wanted)| has.trim() != wanted.trim())
+    };
+    let edits = [
+        ("solrImage", image.map(|it| version(pod::tag(it))) != Some(version(spec.solr_version()))),
+        ("podOptions.annotations", options.annotations.iter().any(lacks)),
+        ("solrJavaMem", differs("SOLR_JAVA_MEM", &spec.solr_java_mem)),
+        ("solrLogLevel", differs("SOLR_LOG_LEVEL", &spec.solr_log_level)),
+    ];
+    edits.into_iter().find(|(_, is_unapplied)| *is_unapplied).map(|(field, _)| field)
+}
+
+/// An admission policy may have pinned the tag to a digest.
+fn version(tag: &str) -> &str {
+    tag.split('@').next().unwrap_or(tag)
+}
+
 /// What is left before the cloud is as its spec says, with every replica recovered.
 pub fn unfinished(snapshot: &Snapshot, layout: &Layout) -> Option<String> {
     let (spec, pods) = (snapshot.spec(), snapshot.solr_pods());
@@ -32,13 +60,7 @@ pub fn unfinished(snapshot: &Snapshot, layout: &Layout) -> Option<String> {
     if let Some(operation) = operation(set) {
         return Some(operation);
     }
-    // That operator does not say which generation it has seen. A restart and an upgrade can be told from the template.
-    let annotations = set.spec.as_ref().and_then(|spec| spec.template.metadata.as_ref()?.annotations.as_ref());
-    let mut wanted = spec.custom_solr_kube_options.pod_options.annotations.iter();
-    let has_annotations = wanted.all(|(key, value)| annotations.and_then(|has| has.get(key)) == Some(value));
-    let image = snapshot.next_pod().and_then(crate::pod::solr_container).and_then(|solr| solr.image.as_deref());
-    let revision =
-        update_revision(set).filter(|_| has_annotations && image.map(crate::pod::tag) == Some(spec.solr_version()));
+    let revision = update_revision(set).filter(|_| unapplied(spec, set).is_none());
     let outdated = pods.values().filter(|pod| pod.labels().get(names::REVISION_LABEL) != revision).count();
     let down = (0..layout.live.len()).filter(|&pod| !layout.is_whole(pod)).count();
     match &layout.fleet.cluster {
@@ -49,5 +71,26 @@ pub fn unfinished(snapshot: &Snapshot, layout: &Layout) -> Option<String> {
         }
         Err(error) if !pods.is_empty() => Some(format!("Solr's state cannot be read: {error}")),
         _ => (down > 0).then(|| format!("waiting for {} to recover", count(down, "pod"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::running;
+
+    #[test]
+    fn an_edit_that_the_template_lacks_is_named() {
+        let snapshot = running(json!({}), &["0*"]);
+        for (edit, field) in [
+            (json!({ "solrImage": { "tag": "9.10.1@sha256:0" }, "solrLogLevel": "INFO" }), None),
+            (json!({ "solrImage": { "tag": "10.0.0" } }), Some("solrImage")),
+            (json!({ "solrJavaMem": "-Xmx9g" }), Some("solrJavaMem")),
+        ] {
+            let spec = serde_json::from_value(crate::json::merged(json!(snapshot.spec()), edit)).unwrap();
+            assert_eq!(unapplied(&spec, snapshot.stateful_set().unwrap()), field);
+        }
     }
 }

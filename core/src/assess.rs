@@ -8,6 +8,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use solrcloud_crd::{Budget, Propagation, SolrCloudStatus, UpdateMethod};
 
+use crate::failed_restart::{FailedRestart, retry_first};
 use crate::fleet::{Drain, Fleet, Hold, Member, Policy, Process, Scaling};
 use crate::layout::Layout;
 use crate::operate::Stall;
@@ -27,7 +28,7 @@ pub struct Assessment {
     pub verdicts: BTreeMap<usize, Verdict>,
     /// The stored status, with new requests and the schedule taken up.
     pub ledger: SolrCloudStatus,
-    /// A request, schedule or window that cannot be understood.
+    /// A request, schedule or window that cannot be understood, or a restart that has gone wrong.
     pub problem: Option<Stall>,
 }
 
@@ -53,6 +54,7 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
     let mut fleet = Fleet {
         names: snapshot.names(),
         now: snapshot.now,
+        others_away: snapshot.inputs.others_away.clone(),
         overseer: snapshot.solr.overseer.clone(),
         policy: Policy {
             pods: managed.pod_budget().unwrap_or(Budget::Count(1)),
@@ -86,11 +88,21 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
         }
         fleet.scaling.target = fleet.scaling.target.max(size);
     }
+    let mut failed = Vec::new();
     if ledger.rollout.is_some() {
-        ledger::note_recoveries(&mut ledger, snapshot, &Layout::of(&fleet));
+        let layout = Layout::of(&fleet);
+        ledger::note_recoveries(&mut ledger, snapshot, &layout);
+        failed.extend(ledger.rollout.iter().flat_map(|rollout| FailedRestart::all(rollout, &layout)));
     }
-    fleet.hold = hold(snapshot, &ledger);
-    Assessment { fleet, verdicts, ledger, problem: problem.or(bad_window) }
+    let failed_restart = failed.iter().find(|failed| !failed.is_retried(&fleet)).map(|failed| failed.message.clone());
+    if failed_restart.is_none() {
+        retry_first(&failed, &mut fleet);
+    }
+    fleet.hold = hold(snapshot, &ledger, failed_restart.as_deref());
+    // A retry would wait for ever for its own pod to settle.
+    fleet.hold.take_if(|hold| hold.rule == Rule::Settle && !failed.is_empty());
+    let failed_restart = failed_restart.map(|why| Stall::unless_it_passes("DeadReplica", why));
+    Assessment { fleet, verdicts, ledger, problem: problem.or(bad_window).or(failed_restart) }
 }
 
 fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<Hold>, requests: &[Request]) -> Member {
@@ -106,7 +118,7 @@ fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<H
         }
         _ => None,
     });
-    let is_cordoned = !data_persists && node.is_some_and(|node| node.cordoned);
+    let is_cordoned = !data_persists && !snapshot.is_run_by_apache() && node.is_some_and(|node| node.cordoned);
     let fault = pod::fault(pod, snapshot.now);
     // A broken pod is mended at any hour.
     let may_wait = verdict.mode == Mode::Graceful && process == Process::Running && fault.is_none();
@@ -162,7 +174,7 @@ fn deferral(snapshot: &Snapshot) -> (Option<Hold>, Option<Stall>) {
     }
 }
 
-fn hold(snapshot: &Snapshot, ledger: &SolrCloudStatus) -> Option<Hold> {
+fn hold(snapshot: &Snapshot, ledger: &SolrCloudStatus, failed_restart: Option<&str>) -> Option<Hold> {
     let strategy = &snapshot.spec().update_strategy;
     if snapshot.is_paused() {
         return Some(Hold::new(
@@ -172,6 +184,9 @@ fn hold(snapshot: &Snapshot, ledger: &SolrCloudStatus) -> Option<Hold> {
     }
     if strategy.method == UpdateMethod::Manual {
         return Some(Hold::new(Rule::Manual, "updateStrategy.method is Manual: pods restart when you delete them"));
+    }
+    if let Some(why) = failed_restart {
+        return Some(Hold::new(Rule::NoLeader, why));
     }
     let settle = SignedDuration::from_secs(strategy.managed.settle_seconds.filter(|seconds| *seconds > 0)?.into());
     let rollout = ledger.rollout.as_ref().filter(|rollout| !rollout.restarts.is_empty())?;

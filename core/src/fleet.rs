@@ -21,6 +21,8 @@ pub struct Fleet {
     pub cluster: Result<Arc<ClusterState>, String>,
     /// The pods are split between two ZooKeepers, so `cluster` lists no replica, whatever they hold.
     pub is_split: bool,
+    /// Nodes of other SolrClouds whose pods are down or about to be, whatever Solr says.
+    pub others_away: BTreeSet<String>,
     pub overseer: Overseer,
     pub policy: Policy,
     /// Why no new restart may begin, though the plan stands.
@@ -46,6 +48,7 @@ impl Fleet {
             pods,
             cluster,
             is_split: false,
+            others_away: BTreeSet::new(),
             overseer: Overseer::Absent,
             policy: Policy::default(),
             hold: None,

@@ -190,10 +190,13 @@ impl<'a> Layout<'a> {
     /// A copy whose node no pod advertises now: another cloud's, or one of ours under a former name.
     fn elsewhere(&self, replica: &Replica, is_live: bool) -> (Option<usize>, CopyState) {
         let renamed = self.fleet.names.ordinal_of_node(&replica.node).filter(|pod| *pod < self.live.len());
+        let is_away = self.fleet.others_away.contains(&replica.node);
         match renamed.map(|pod| (pod, &self.fleet.pods[pod])) {
             Some((pod, member)) if !is_live => (Some(pod), not_loaded(replica, member, self.live[pod])),
             Some((_, member)) if !member.is_vouched_for() => (None, CopyState::Doubtful),
+            _ if is_live && is_away && replica.state == ReplicaState::Active => (None, CopyState::Doubtful),
             _ if is_live => (None, as_reported(replica)),
+            _ if is_away && !self.fleet.repair.contains(&replica.node) => (None, CopyState::Down),
             _ => (None, CopyState::Vanished),
         }
     }

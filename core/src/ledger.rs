@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use solrcloud_crd::{PendingRestart, PodRestart, Rollout, ScheduleStatus, SolrCloudStatus, given};
 
+use crate::failed_restart::{FailedRestart, offline_before};
 use crate::layout::Layout;
 use crate::mover::Purpose;
 use crate::names::apache;
@@ -105,12 +106,14 @@ pub fn note_recoveries(ledger: &mut SolrCloudStatus, snapshot: &Snapshot, layout
         if pods.get(&index).is_some_and(|pod| pod.metadata.uid.as_ref() == Some(&restart.uid)) {
             return member.leaving_since.is_some() || member.process == crate::fleet::Process::Gone;
         }
-        if restart.recovered.is_none() && layout.is_up(index) && crate::plan::returning(layout, index).is_none() {
+        let is_back = layout.is_up(index) && crate::plan::returning(layout, index).is_none();
+        let has_failed = FailedRestart::of(restart, layout).is_some();
+        if restart.recovered.is_none() && is_back && !has_failed {
             restart.recovered = Some(whole_seconds(snapshot.now));
             took = restart.started.as_ref().map(|Time(started)| snapshot.now.duration_since(*started).as_secs());
         }
         // A replacement that never came up is replaced in its turn, under a new entry.
-        restart.recovered.is_some() || member.restart.is_none()
+        restart.recovered.is_some() || member.restart.is_none() || has_failed || layout.fleet.cluster.is_err()
     });
     if let Some(took) = took.and_then(|took| u32::try_from(took).ok()) {
         ledger.seconds_per_pod = Some(ledger.seconds_per_pod.map_or(took, |earlier| earlier.midpoint(took)));
@@ -146,8 +149,17 @@ pub fn close(
         let (PodStep::Leave(index) | PodStep::Delete(index)) = step else { continue };
         let Some((pod, uid)) = pods.get(index).and_then(|pod| Some((pod.name_any(), pod.uid()?))) else { continue };
         if !rollout.restarts.iter().any(|restart| restart.uid == uid) {
+            let failed = rollout.restarts.iter().find(|restart| restart.pod == pod && restart.recovered.is_none());
+            let offline_before = failed.map_or_else(|| offline_before(layout, *index), |it| it.offline_before.clone());
             rollout.restarts.retain(|restart| restart.pod != pod);
-            rollout.restarts.push(PodRestart { pod, uid, wave, started: Some(now.clone()), recovered: None });
+            rollout.restarts.push(PodRestart {
+                pod,
+                uid,
+                wave,
+                started: Some(now.clone()),
+                recovered: None,
+                offline_before,
+            });
         }
     }
     if fleet.cluster.is_ok() && is_comparable {

@@ -16,6 +16,7 @@ pub mod action;
 pub mod apache;
 pub mod assess;
 pub mod decide;
+mod failed_restart;
 pub mod fleet;
 pub mod history;
 pub mod input;

@@ -159,9 +159,11 @@ impl Secrets {
         for tls in spec.solr_tls.iter().chain(&spec.solr_client_tls) {
             for store in tls.pkcs12_secret.iter().chain(&tls.trust_store_secret) {
                 let files = self.files(&store.name).await?;
-                let is_server_key =
-                    spec.solr_tls.as_ref().is_some_and(|server| server.pkcs12_secret.as_ref() == Some(store));
-                snapshot.inputs.keystore_missing |= is_server_key && !files.contains_key(&store.key);
+                let is_missing_for = |side: &Option<Tls>| {
+                    side.iter().any(|tls| tls.pkcs12_secret.as_ref() == Some(store)) && !files.contains_key(&store.key)
+                };
+                snapshot.inputs.keystore_missing |= is_missing_for(&spec.solr_tls);
+                snapshot.inputs.client_keystore_missing |= is_missing_for(&spec.solr_client_tls);
                 if tls.restart_on_tls_secret_update {
                     watched.extend(files.get("tls.crt").or(files.get(&store.key)).into_iter().flatten());
                 }

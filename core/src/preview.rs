@@ -62,7 +62,7 @@ pub fn assess(now: &Snapshot, then: &Snapshot) -> Result<(Assessment, Vec<String
         (had != wanted).then(|| format!("The cloud goes from {} to {wanted}.", count(had, "pod"))),
         zookeeper::pending_change(then).map(|new| {
             format!(
-                "ZooKeeper changes to {}. The rollout is held unless that has this cloud's collections.",
+                "ZooKeeper changes to {}. The rollout is held unless this cloud's collections and live nodes are there.",
                 new.host()
             )
         }),

@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Snapshot, String> {
     let not_a_report = |why: String| format!("it is not a report from `kubectl solr report`: {}", excerpt(&why));
     let value: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => "it is empty or truncated".to_owned(),
-        false => not_a_report(error.to_string()),
+        false => not_a_report(format!("a report opens only as JSON: {error}")),
     })?;
     match value["format"].as_u64() {
         Some(format) if format > FORMAT.into() => Err(format!("it has format {format}, which needs a newer plugin")),

@@ -1,6 +1,6 @@
 //! Everything that one pass knows about one cloud. Saved as JSON, it is a report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use k8s_openapi::api::apps::v1::{ControllerRevision, StatefulSet};
@@ -9,8 +9,9 @@ use kube::{Resource, ResourceExt};
 use serde::{Deserialize, Serialize};
 use solrcloud_crd::{SolrCloud, SolrCloudSpec, SolrCloudStatus};
 
-use crate::fleet::Failures;
+use crate::fleet::{Failures, Process};
 use crate::names::{self, Names};
+use crate::pod::{self, Identity};
 use crate::solr::SolrView;
 
 pub const FORMAT: u32 = 1;
@@ -56,10 +57,13 @@ pub struct Inputs {
     pub tls_digest: Option<String>,
     /// The certificate's Secret has PEM files but no keystore.
     pub keystore_missing: bool,
+    pub client_keystore_missing: bool,
     /// `provided` means a ZookeeperCluster, for the ZooKeeper operator to run.
     pub zookeeper_operator: bool,
-    /// The collections in the ZooKeeper that the spec is changing to, or why it cannot be read.
-    pub new_zookeeper: Option<Result<Vec<String>, String>>,
+    /// What is in the ZooKeeper that the spec is changing to, or why it cannot be read.
+    pub new_zookeeper: Option<Result<ZookeeperContents, String>>,
+    /// Nodes of other SolrClouds whose pods are down or about to be, whatever Solr says.
+    pub others_away: BTreeSet<String>,
     /// Why the StatefulSet cannot create a pod.
     pub creation_error: Option<String>,
     pub failures: Failures,
@@ -73,6 +77,13 @@ pub struct ProvidedConfig {
     pub has_solr_xml: bool,
     pub has_log4j: bool,
     pub digest: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ZookeeperContents {
+    pub collections: Vec<String>,
+    pub live_nodes: Vec<String>,
 }
 
 impl Snapshot {
@@ -131,6 +142,20 @@ impl Snapshot {
         let names = self.names();
         let pods = self.objects.pods.iter().filter(|pod| has_technology(*pod, names::SOLR));
         pods.filter_map(|pod| Some((names.ordinal(pod.metadata.name.as_ref()?)?, pod))).collect()
+    }
+
+    /// The Solr nodes of this cloud that another should not count on.
+    pub fn nodes_away(&self) -> BTreeSet<String> {
+        let (names, pods) = (self.names(), self.solr_pods());
+        // One that will not come up by itself is left for Solr to call dead, so that the others can say so.
+        let is_down = |pod| pod::process(pod, false) != Process::Running && pod::fault(pod, self.now).is_none();
+        let away = pods.values().filter(|pod| is_down(pod) || pod::leaving_since(pod).is_some());
+        let coming = self.size().filter(|_| self.inputs.creation_error.is_none()).unwrap_or(0);
+        let missing = (0..coming).filter(|index| !pods.contains_key(index)).filter_map(|index| {
+            let name = &names.part(index);
+            Some(Identity { spec: self.next_pod()?, name, namespace: &names.namespace, address: "" }.node())
+        });
+        away.filter_map(|pod| Some(Identity::of(pod)?.node())).chain(missing).collect()
     }
 
     pub fn zookeeper_pods(&self) -> impl Iterator<Item = &Pod> {

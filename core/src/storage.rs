@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpec, Pod};
 use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
-use solrcloud_crd::ReclaimPolicy;
+use solrcloud_crd::{ReclaimPolicy, SolrCloudSpec, given};
 
 use crate::action::{Action, Kind, Part};
 use crate::layout::Layout;
@@ -43,8 +43,24 @@ fn request(spec: Option<&PersistentVolumeClaimSpec>) -> Value {
     json!(spec.and_then(|spec| spec.resources.as_ref()?.requests.as_ref()?.get("storage")))
 }
 
+/// The pod that a claim was made for. None for one that only has the labels, such as a clone kept as a backup.
+fn ordinal(snapshot: &Snapshot, claim: &PersistentVolumeClaim) -> Option<usize> {
+    let (names, name) = (snapshot.names(), claim.metadata.name.as_ref()?);
+    if has_technology(claim, names::ZOOKEEPER) {
+        return (0..5).find(|member| *name == format!("data-{}-{member}", names.part("zookeeper")));
+    }
+    let live = snapshot.stateful_set().and_then(|set| set.spec.as_ref()?.volume_claim_templates.as_ref()?.first());
+    let volume = live.and_then(|claim| claim.metadata.name.as_deref()).unwrap_or(data_volume_name(snapshot.spec()));
+    names.ordinal(name.strip_prefix(volume)?.strip_prefix('-')?)
+}
+
+pub fn data_volume_name(spec: &SolrCloudSpec) -> &str {
+    let storage = spec.data_storage.persistent.as_ref();
+    storage.and_then(|storage| given(&storage.pvc_template.metadata.name)).unwrap_or("data")
+}
+
 fn claims<'a>(snapshot: &'a Snapshot, technology: &'a str) -> impl Iterator<Item = &'a PersistentVolumeClaim> {
-    let claims = snapshot.objects.claims.iter();
+    let claims = snapshot.objects.claims.iter().filter(|claim| ordinal(snapshot, claim).is_some());
     claims.filter(move |claim| has_technology(*claim, technology) && claim.metadata.deletion_timestamp.is_none())
 }
 
@@ -59,12 +75,11 @@ fn policies(snapshot: &Snapshot) -> Vec<(&'static str, ReclaimPolicy, Option<&Pe
     solr.into_iter().chain(ensemble).collect()
 }
 
-/// Under `Delete` the claims belong to the SolrCloud, so they go with it whether or not a controller is running.
-/// That also does the job of the Apache operator's finalizer, which is removed once it is so.
-pub fn ownership(snapshot: &Snapshot) -> Vec<Action> {
+/// Brings the claims that are under this policy in line with it.
+pub fn owners_under(policy: ReclaimPolicy, snapshot: &Snapshot) -> Vec<Action> {
     let Some(cloud) = snapshot.cloud.owner_ref(&()) else { return Vec::new() };
     let mut actions = Vec::new();
-    for (technology, policy, _) in policies(snapshot) {
+    for (technology, ..) in policies(snapshot).into_iter().filter(|(_, of_these, _)| *of_these == policy) {
         let wanted = policy == ReclaimPolicy::Delete;
         let is_wrong = |claim: &&PersistentVolumeClaim| {
             claim.owner_references().iter().any(|owner| owner.uid == cloud.uid) != wanted
@@ -79,6 +94,14 @@ pub fn ownership(snapshot: &Snapshot) -> Vec<Action> {
             )
         }));
     }
+    actions
+}
+
+/// Under `Delete` the claims belong to the SolrCloud, so they go with it whether or not a controller is running.
+/// That also does the job of the Apache operator's finalizer, which is removed once it is so.
+pub fn ownership(snapshot: &Snapshot) -> Vec<Action> {
+    let mut actions = owners_under(ReclaimPolicy::Retain, snapshot);
+    actions.extend(owners_under(ReclaimPolicy::Delete, snapshot));
     let finalizers = snapshot.cloud.finalizers();
     if actions.is_empty() && finalizers.iter().any(|finalizer| finalizer == apache::FINALIZER) {
         let others: Vec<_> = finalizers.iter().filter(|finalizer| *finalizer != apache::FINALIZER).collect();
@@ -132,8 +155,7 @@ pub fn leftovers(snapshot: &Snapshot, layout: &Layout) -> Vec<Action> {
         })
     };
     let is_leftover = |claim: &&PersistentVolumeClaim| {
-        let ordinal = claim.name_any().rsplit('-').next().and_then(|ordinal| ordinal.parse::<usize>().ok());
-        ordinal.is_some_and(|ordinal| ordinal >= fleet.pods.len() && !is_unaccounted(ordinal))
+        ordinal(snapshot, claim).is_some_and(|ordinal| ordinal >= fleet.pods.len() && !is_unaccounted(ordinal))
     };
     let delete = |claim: &PersistentVolumeClaim| {
         Action::delete(Kind::PersistentVolumeClaim, claim)

@@ -2,8 +2,13 @@
 
 use std::collections::HashSet;
 
+use k8s_openapi::api::apps::v1::StatefulSet;
+use k8s_openapi::api::core::v1::PodSpec;
+use serde_json::{Value, json};
 use solrcloud_crd::{SolrCloudSpec, Tls, given};
 
+use crate::fleet::Process;
+use crate::json::{merged, retain};
 use crate::pod::{self, Identity};
 use crate::snapshot::Snapshot;
 use crate::zookeeper;
@@ -12,7 +17,7 @@ use crate::zookeeper;
 pub fn refusal(snapshot: &Snapshot) -> Option<String> {
     let spec = snapshot.spec();
     let checks =
-        [budgets(spec), storage(snapshot), ensemble(snapshot), security(spec), tls(snapshot), repositories(spec)];
+        [budgets(spec), storage(snapshot), ensemble(snapshot), security(snapshot), tls(snapshot), repositories(spec)];
     checks.into_iter().find_map(Result::err).or_else(|| snapshot.inputs.problem.clone())
 }
 
@@ -30,7 +35,7 @@ fn storage(snapshot: &Snapshot) -> Result<(), String> {
     let claims = snapshot.stateful_set().and_then(|set| set.spec.as_ref()).map(|spec| &spec.volume_claim_templates);
     let Some(claims) = claims else { return Ok(()) };
     let has = claims.iter().flatten().next().and_then(|claim| claim.metadata.name.as_deref());
-    let wanted = wanted.as_ref().map(|storage| given(&storage.pvc_template.metadata.name).unwrap_or("data"));
+    let wanted = wanted.as_ref().map(|_| crate::storage::data_volume_name(snapshot.spec()));
     require(
         has == wanted,
         "dataStorage cannot change between ephemeral and persistent, nor rename its claims; put it back",
@@ -53,8 +58,21 @@ fn ensemble(snapshot: &Snapshot) -> Result<(), String> {
     require(!has_break, "zookeeperRef.provided.config.additionalConfig cannot hold a line break")
 }
 
-fn security(spec: &SolrCloudSpec) -> Result<(), String> {
-    let Some(security) = &spec.solr_security else { return Ok(()) };
+pub fn security(snapshot: &Snapshot) -> Result<(), String> {
+    let Some(security) = &snapshot.spec().solr_security else { return Ok(()) };
+    // Solr applies a new security.json to every node at once, and the kubelet would then kill all the old pods.
+    let shuts_out_probes = security.probes_require_auth && crate::render::bootstrap_secret(snapshot).is_some();
+    let has_seen_to_security = |spec: &PodSpec| {
+        let mut variables = spec.init_containers.iter().flatten().flat_map(|init| init.env.iter().flatten());
+        let mut secrets = spec.volumes.iter().flatten().filter_map(|volume| volume.secret.as_ref());
+        let password = crate::observe::basic_auth_secret(snapshot);
+        variables.any(|it| it.name == "SECURITY_JSON") || secrets.any(|it| it.secret_name == password)
+    };
+    let running = snapshot.solr_pods().into_values().filter(|pod| pod::process(pod, false) == Process::Running);
+    require(
+        !shuts_out_probes || running.filter_map(|pod| pod.spec.as_ref()).all(has_seen_to_security),
+        "probesRequireAuth would shut out the running pods' probes: take solrSecurity out, scale to 0, and add it then",
+    )?;
     require(
         security.bootstrap_security_json.is_none() || given(&security.basic_auth_secret).is_some(),
         "solrSecurity.bootstrapSecurityJson needs a basicAuthSecret",
@@ -102,9 +120,8 @@ pub fn ignored(snapshot: &Snapshot) -> Vec<String> {
     let external = spec.solr_addressability.external.as_ref();
     let live = snapshot.stateful_set().and_then(|set| set.spec.as_ref());
     let policy = options.stateful_set_options.pod_management_policy.map(|policy| format!("{policy:?}"));
-    let class = storage.persistent.as_ref().and_then(|storage| storage.pvc_template.spec.storage_class_name.as_ref());
-    let live_claim = live.and_then(|live| live.volume_claim_templates.as_ref()?.first()?.spec.as_ref());
-    let admin_server = zookeeper::own_ensemble(snapshot).and_then(|provided| provided.admin_server_service.as_ref());
+    let ensemble = zookeeper::own_ensemble(snapshot);
+    let admin_server = ensemble.and_then(|provided| provided.admin_server_service.as_ref());
     let has_own_xml = snapshot.inputs.provided_config.as_ref().is_some_and(|config| config.has_solr_xml);
     let zookeeper = &spec.zookeeper_ref;
     let fields = [
@@ -125,8 +142,8 @@ pub fn ignored(snapshot: &Snapshot) -> Vec<String> {
             "customSolrKubeOptions.statefulSetOptions.podManagementPolicy: a StatefulSet cannot change it",
         ),
         (
-            live_claim.is_some_and(|claim| class.is_some() && claim.storage_class_name.as_ref() != class),
-            "dataStorage.persistent.pvcTemplate.spec.storageClassName: a StatefulSet cannot change it",
+            ensemble.is_some_and(|provided| provided.config.quorum_listen_on_all_ips == Some(false)),
+            "zookeeperRef.provided.config.quorumListenOnAllIPs: a member cannot bind to its Service's address",
         ),
         (
             external.is_some_and(|external| external.use_external_address && !external.advertised()),
@@ -152,5 +169,40 @@ pub fn ignored(snapshot: &Snapshot) -> Vec<String> {
             "additionalLibs: list them as sharedLib in your own solr.xml",
         ),
     ];
-    fields.into_iter().filter(|(is_ignored, _)| *is_ignored).map(|(_, field)| field.into()).collect()
+    let named = fields.into_iter().filter(|(is_ignored, _)| *is_ignored).map(|(_, field)| field.into());
+    named
+        .chain(ignored_in_claims(snapshot).iter().map(|field| format!("{field}: a StatefulSet cannot change it")))
+        .collect()
+}
+
+fn ignored_in_claims(snapshot: &Snapshot) -> Vec<String> {
+    let mut fields = Vec::new();
+    if let Some(storage) = &snapshot.spec().data_storage.persistent {
+        let changed = unlike_claim_template(snapshot.stateful_set(), json!(storage.pvc_template));
+        fields.extend(changed.iter().map(|field| format!("dataStorage.persistent.pvcTemplate.{field}")));
+    }
+    if let Some(storage) = zookeeper::own_ensemble(snapshot).and_then(|provided| provided.persistence.as_ref()) {
+        let wanted = json!({ "metadata": { "annotations": storage.annotations }, "spec": storage.spec });
+        let changed = unlike_claim_template(zookeeper::stateful_set(snapshot), wanted);
+        let short = changed.iter().map(|field| field.trim_start_matches("metadata."));
+        fields.extend(short.map(|field| format!("zookeeperRef.provided.persistence.{field}")));
+    }
+    fields
+}
+
+/// The fields of `wanted` that the StatefulSet's claims lack. The size is not among them: claims are grown directly.
+fn unlike_claim_template(set: Option<&StatefulSet>, mut wanted: Value) -> Vec<String> {
+    let Some(live) = set.and_then(|set| set.spec.as_ref()?.volume_claim_templates.as_ref()?.first()) else {
+        return Vec::new();
+    };
+    let is_blank = |value: &Value| [json!(null), json!(""), json!({}), json!([])].contains(value);
+    retain(&mut wanted, &|key, value| key != "resources" && !is_blank(value));
+    let (live, mut fields) = (json!(live), Vec::new());
+    for part in ["metadata", "spec"] {
+        for (key, value) in wanted[part].as_object().into_iter().flatten() {
+            let has = &live[part][key];
+            fields.extend((merged(has.clone(), value.clone()) != *has).then(|| format!("{part}.{key}")));
+        }
+    }
+    fields
 }

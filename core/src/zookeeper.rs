@@ -8,11 +8,12 @@ use kube::ResourceExt;
 use solrcloud_crd::{ConnectionInfo, ProvidedZookeeper, ZookeeperAcl, given};
 
 use crate::action::{Action, Kind};
+use crate::fleet::Process;
 use crate::names;
 use crate::operate::Stall;
 use crate::pod::{self, Identity};
 use crate::request::{Ask, Request};
-use crate::snapshot::{Snapshot, has_technology, owner, update_revision};
+use crate::snapshot::{Snapshot, ZookeeperContents, has_technology, owner, update_revision};
 use crate::text::some_of;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,22 +95,41 @@ pub fn hosts_in_use(snapshot: &Snapshot) -> impl Iterator<Item = String> {
     snapshot.next_pod().into_iter().chain(pods).filter_map(host_in)
 }
 
-/// The ZooKeeper that the spec is moving the cloud to. The controller looks into it before any pod is told.
-pub fn pending_change(snapshot: &Snapshot) -> Option<Connection> {
-    let wanted = connection(snapshot);
+/// The connection that pods get from `zookeeperRef`, unless the user sets the variable.
+fn wanted(snapshot: &Snapshot) -> Option<Connection> {
     let is_overridden =
         snapshot.spec().custom_solr_kube_options.pod_options.env_vars.iter().any(|env| env.name == "ZK_HOST");
-    let is_same = hosts_in_use(snapshot).next()? == wanted.host();
-    (!is_same && !is_overridden && !wanted.servers.is_empty()).then_some(wanted)
+    Some(connection(snapshot)).filter(|wanted| !is_overridden && !wanted.servers.is_empty())
+}
+
+/// The ZooKeeper that the spec is moving the cloud to. The controller looks into it before any pod is told.
+pub fn pending_change(snapshot: &Snapshot) -> Option<Connection> {
+    let next = hosts_in_use(snapshot).next()?;
+    wanted(snapshot).filter(|wanted| wanted.host() != next)
 }
 
 fn has_consent(host: &str, requests: &[Request]) -> bool {
     requests.iter().any(|request| matches!(&request.ask, Ask::UseZookeeper { connection } if connection == host))
 }
 
+/// The spec's `ZK_HOST`, while some pod has another.
+pub fn unfinished_change(snapshot: &Snapshot) -> Option<String> {
+    wanted(snapshot).map(|it| it.host()).filter(|wanted| hosts_in_use(snapshot).any(|host| host != *wanted))
+}
+
 pub fn is_changing_by_consent(snapshot: &Snapshot, requests: &[Request]) -> bool {
-    let wanted = connection(snapshot).host();
-    has_consent(&wanted, requests) && hosts_in_use(snapshot).any(|host| host != wanted)
+    unfinished_change(snapshot).is_some_and(|host| has_consent(&host, requests))
+}
+
+/// A copy of an ensemble has the collections too, and a rollout into it would split the cloud in two.
+fn as_another_cluster(snapshot: &Snapshot, theirs: &ZookeeperContents) -> Option<String> {
+    let running = snapshot.solr_pods().into_values().filter(|pod| pod::process(pod, false) == Process::Running);
+    let stranger = running.filter_map(Identity::of).find(|pod| !theirs.live_nodes.contains(&pod.node()))?;
+    Some(format!(
+        "does not list {} as live, so the pods would run as two clusters and could lose writes; \
+         undo the change and make it with the cloud scaled to 0",
+        stranger.name
+    ))
 }
 
 /// A typo must not roll pods into an empty cluster.
@@ -121,14 +141,17 @@ pub fn unsafe_change(snapshot: &Snapshot, requests: &[Request], known_collection
     };
     let why = match &snapshot.inputs.new_zookeeper {
         Some(Ok(theirs)) => {
-            let missing: Vec<_> = ours.into_iter().filter(|ours| !theirs.iter().any(|theirs| theirs == ours)).collect();
-            (!missing.is_empty()).then(|| format!("lacks this cloud's collections ({})", some_of(missing)))?
+            let missing = some_of(ours.into_iter().filter(|ours| !theirs.collections.iter().any(|it| it == ours)));
+            match missing.is_empty() {
+                true => as_another_cluster(snapshot, theirs)?,
+                false => format!("lacks this cloud's collections ({missing}); correct the spec"),
+            }
         }
-        Some(Err(error)) => format!("cannot be read: {error}"),
-        None => "has not been checked".into(),
+        Some(Err(error)) => format!("cannot be read: {error}; correct the spec"),
+        None => "has not been checked; wait".into(),
     };
     let consent = snapshot.names().command("rollout consent");
-    let message = format!("the new ZooKeeper {host} {why}; correct the spec, or go ahead with `{consent} --zookeeper`");
+    let message = format!("the new ZooKeeper {host} {why}, or go ahead with `{consent} --zookeeper`");
     Some(Stall::new("ZookeeperChangeHeld", message))
 }
 

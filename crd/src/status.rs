@@ -126,6 +126,9 @@ pub struct PodRestart {
     pub started: Option<Time>,
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub recovered: Option<Time>,
+    /// Shards that were offline already, with a dead copy on this pod.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offline_before: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

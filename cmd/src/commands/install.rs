@@ -8,9 +8,10 @@ use kube::{Api, ResourceExt};
 use serde_json::Value;
 use solrcloud_core::names::{self, apache};
 use solrcloud_core::observe::is_object_name;
+use solrcloud_core::snapshot::owner;
 use solrcloud_crd::{OWNER_ANNOTATION, OWNER_NAME};
 
-use crate::cluster::{Connection, Session};
+use crate::cluster::{Cloud, Connection, Session};
 use crate::output;
 
 const CRD: &str = "solrclouds.solr.apache.org";
@@ -137,9 +138,20 @@ async fn obstacles(session: &Session) -> Result<Vec<String>> {
     let busy = sets.iter().filter_map(|set| {
         Some(format!("{}/{}: {}", set.namespace()?, set.name_any(), solrcloud_core::apache::operation(set)?))
     });
+    // An adopted StatefulSet keeps its template, so such an edit would pass for done.
+    let clouds = session.clouds(true, None).await?;
+    let unapplied = clouds.iter().filter_map(|stored| {
+        let set = sets.iter().find(|set| owner(*set).is_some_and(|uid| stored.metadata.uid.as_ref() == Some(uid)))?;
+        let field = solrcloud_core::apache::unapplied(&Cloud::parse(stored).ok()?.spec, set)?;
+        let cloud = format!("{}/{}", stored.namespace()?, stored.name_any());
+        Some(format!(
+            "{cloud}: the Apache operator has not applied an edit of {field}; undo it, and make it afterwards"
+        ))
+    });
     Ok(running
         .iter()
         .map(|namespace| format!("the Apache operator is running in namespace {namespace}"))
         .chain(busy)
+        .chain(unapplied)
         .collect())
 }

@@ -19,11 +19,15 @@ pub struct Args {
     /// Write to this file [default: standard output]
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
+    /// YAML is for reading by eye; --report opens only JSON
+    #[arg(short, long, value_name = "FORMAT", value_parser = ["json", "yaml"], default_value = "json")]
+    output: String,
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let snapshot = super::open(&args.target, connection).await?.snapshot(Depth::Thorough).await?;
-    let report = output::json(&solrcloud_core::report::write(&snapshot))?;
+    let report = solrcloud_core::report::write(&snapshot);
+    let report = if args.output == "yaml" { output::yaml(&report) } else { output::json(&report) }?;
     match &args.file {
         Some(path) => std::fs::write(path, report).with_context(|| format!("cannot write {}", path.display())),
         None => output::raw(&report),

@@ -33,7 +33,8 @@ pub fn pause(picture: &Picture, is_wanted: bool) -> Result<Proposal> {
 pub fn waive(picture: &Picture, rule: Rule) -> Result<Proposal> {
     needs_our_controller(&picture.snapshot, "waiving a rule")?;
     let (mut fleet, names) = (picture.fleet().clone(), picture.snapshot.names());
-    if fleet.pods.iter().all(|pod| pod.restart.is_none() || pod.deferred.is_some()) {
+    let was_held_by_it = fleet.hold.take_if(|hold| hold.rule == rule).is_some();
+    if !was_held_by_it && fleet.pods.iter().all(|pod| pod.restart.is_none() || pod.deferred.is_some()) {
         bail!("no rollout is running; start one with `{} --waive {rule}`", names.command("rollout restart"));
     }
     fleet.policy.waived = Some(rule);
@@ -91,11 +92,11 @@ fn shards_at_stake(layout: &Layout, kept: &[&str]) -> Vec<String> {
 
 pub fn use_zookeeper(picture: &Picture) -> Result<Proposal> {
     needs_our_controller(&picture.snapshot, "consent")?;
-    let Some(connection) = zookeeper::pending_change(&picture.snapshot).map(|wanted| wanted.host()) else {
+    let Some(connection) = zookeeper::unfinished_change(&picture.snapshot) else {
         bail!("no change of ZooKeeper is waiting for consent");
     };
-    let danger =
-        "Pods restart within the pod budget alone, and Solr may delete the cores that the new ZooKeeper does not list.";
+    let danger = "Pods restart within the pod budget alone, and Solr may delete the cores that the new ZooKeeper does not list. \
+         Unless it is the same ensemble, stop writes until they are done.";
     Ok(Proposal {
         preview: picture
             .holding("Stalled")

@@ -5400,6 +5400,11 @@ spec:
                     description: The pods that have begun to restart, in order.
                     items:
                       properties:
+                        offlineBefore:
+                          description: Shards that were offline already, with a dead copy on this pod.
+                          items:
+                            type: string
+                          type: array
                         pod:
                           type: string
                         recovered:

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kube::ResourceExt;
-use solrcloud_crd::SolrCloudStatus;
+use solrcloud_crd::{ReclaimPolicy, SolrCloudStatus};
 
 use crate::action::{Action, Kind, Verb};
 use crate::assess::{Assessment, assess_with};
@@ -28,6 +28,8 @@ pub struct Decision {
     pub is_complete: bool,
     /// Whether something will be taken away, so that the snapshot must first be confirmed with the API server.
     pub is_disruptive: bool,
+    /// The Solr nodes whose pods leave the Service on this pass.
+    pub leaving_nodes: Vec<String>,
     pub fleet: Fleet,
     pub plan: Plan,
     pub unavailable_shards: usize,
@@ -97,7 +99,11 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         actions.extend(ensemble.as_ref().and_then(|ensemble| ensemble.restart.clone()));
     }
     let (growth, cannot_shrink) = storage::growth(snapshot);
-    actions.extend(growth.into_iter().chain(storage::ownership(snapshot)).chain(storage::leftovers(snapshot, &layout)));
+    actions.extend(match invalid {
+        None => [growth, storage::ownership(snapshot), storage::leftovers(snapshot, &layout)].concat(),
+        // Of a refused spec, only the wish to keep data is carried out.
+        Some(_) => storage::owners_under(ReclaimPolicy::Retain, snapshot),
+    });
 
     let refused = actions.iter().find_map(|action| {
         let failure = snapshot.inputs.failures.get(&action.key()).filter(|failure| failure.is_lasting())?;
@@ -130,14 +136,17 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         is_edit_on_its_way,
     };
     let status = status::status(&findings, &renderer, ledger);
+    let leaving = fleet.pods.iter().zip(0..).filter(|(_, pod)| operation.pod_steps.contains(&PodStep::Leave(*pod)));
+    let leaving_nodes: Vec<String> = leaving.map(|(member, _)| member.node.clone()).collect();
     let takes_away = actions[applies..].iter().any(|action| matches!(action.verb, Verb::Delete { .. }))
-        || operation.pod_steps.iter().any(|step| matches!(step, PodStep::Leave(_)))
+        || !leaving_nodes.is_empty()
         || operation.solr_steps.iter().any(|step| matches!(step, SolrStep::Remove(_)))
         || operation.size < fleet.scaling.size;
     Decision {
         look_again_in: look_again_in(snapshot, &fleet, &operation, &status),
         is_complete: template.is_some_and(|template| !renderer.keeps_adopted_template(&template)),
         is_disruptive: takes_away,
+        leaving_nodes,
         unavailable_shards: status::dark_shards(&layout).count(),
         status,
         actions,

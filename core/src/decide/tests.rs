@@ -3,7 +3,8 @@ use serde_json::json;
 
 use super::*;
 use crate::names;
-use crate::testing::{edited, ephemeral, running, store_status};
+use crate::snapshot::{NodeFacts, ZookeeperContents};
+use crate::testing::{edited, ephemeral, node, running, store_status};
 
 fn applied(decision: &Decision, kind: Kind) -> &serde_json::Value {
     let manifest = decision.actions.iter().find_map(|action| match &action.verb {
@@ -93,4 +94,134 @@ fn a_cloud_is_polled_for_what_no_watch_would_bring() {
     assert_eq!(wait(&stopped), 120);
     stopped.inputs.problem = Some("a Secret does not exist".into());
     assert_eq!(wait(&stopped), 30);
+}
+
+fn asked_to_restart(mut snapshot: Snapshot, pod: usize) -> Snapshot {
+    snapshot.objects.pods[pod].annotations_mut().insert(names::RESTART.into(), String::new());
+    snapshot
+}
+
+#[test]
+fn a_copy_on_another_clouds_leaving_pod_is_not_counted_on() {
+    let mut snapshot = asked_to_restart(running(json!({}), &["1* o"]), 1);
+    assert_eq!(decide(&snapshot).leaving_nodes, [node(1)]);
+    snapshot.inputs.others_away.insert("films-solrcloud-0.shop:8983_solr".into());
+    let decision = decide(&snapshot);
+    assert_eq!((decision.leaving_nodes.len(), decision.plan.blocked[0].rule), (0, Rule::KeepLeader));
+
+    let cluster = std::sync::Arc::make_mut(snapshot.solr.cluster.as_mut().unwrap());
+    cluster.live_nodes.retain(|node| !node.starts_with("films"));
+    assert_eq!(stalled_after(snapshot.clone(), 60), None, "nor is it given up for dead");
+
+    assert!(snapshot.nodes_away().is_empty());
+    snapshot.objects.pods[1].annotations_mut().insert(names::LEAVING_SINCE.into(), String::new());
+    snapshot.objects.pods.pop();
+    assert_eq!(snapshot.nodes_away(), [node(1), node(2)].into());
+}
+
+/// Pod 2 has restarted with this shard on it, and pod 1 is still to go.
+fn mid_rollout(shard: &str, rollout: serde_json::Value, offline_before: &[&str]) -> Snapshot {
+    let mut snapshot = asked_to_restart(running(json!({}), &[shard, "2* 0", "1*"]), 1);
+    let restart = json!({ "pod": "books-solrcloud-2", "uid": "old", "wave": 1, "offlineBefore": offline_before });
+    snapshot.cloud.status.as_mut().unwrap().rollout =
+        serde_json::from_value(crate::json::merged(rollout, json!({ "restarts": [restart] }))).unwrap();
+    snapshot
+}
+
+#[test]
+fn a_restart_that_leaves_a_shard_offline_stops_the_rollout() {
+    let outcome = |snapshot: Snapshot| (decide(&snapshot).leaving_nodes, stalled_after(snapshot, 30));
+    assert_eq!(outcome(mid_rollout("2f", json!({}), &[])), (vec![], Some("DeadReplica".into())));
+    for goes_on in [
+        mid_rollout("2*", json!({}), &[]),
+        mid_rollout("2f", json!({ "waived": "no-leader" }), &[]),
+        mid_rollout("2f", json!({}), &["docs/shard1"]),
+    ] {
+        assert_eq!(outcome(goes_on), (vec![node(1)], None));
+    }
+}
+
+#[test]
+fn a_failed_pod_is_retried_before_any_other_and_is_still_to_blame() {
+    let offline_before = |snapshot: &Snapshot| {
+        let decision = decide(snapshot);
+        assert_eq!(decision.leaving_nodes, [node(2)]);
+        decision.status.rollout.unwrap().restarts.remove(0).offline_before
+    };
+    let mut retried = asked_to_restart(mid_rollout("2f", json!({}), &[]), 2);
+    retried.cloud.spec.update_strategy.managed.settle_seconds = Some(60);
+    assert_eq!(offline_before(&retried), [""; 0]);
+    assert_eq!(offline_before(&asked_to_restart(running(json!({}), &["2f"]), 2)), ["docs/shard1"]);
+}
+
+#[test]
+fn a_copy_of_the_ensemble_is_held_and_another_name_for_it_is_not() {
+    let stall = |live_nodes: usize| {
+        let mut snapshot = running(json!({}), &["0* 1"]);
+        snapshot.cloud.spec.zookeeper_ref.connection_info.as_mut().unwrap().chroot = Some("/new".into());
+        let live_nodes = (0..live_nodes).map(node).collect();
+        snapshot.inputs.new_zookeeper = Some(Ok(ZookeeperContents { collections: vec!["docs".into()], live_nodes }));
+        stalled_after(snapshot, 0)
+    };
+    assert_eq!([stall(0), stall(3)], [Some("ZookeeperChangeHeld".into()), None]);
+}
+
+fn with_claims(names: &[&str]) -> Snapshot {
+    let storage = json!({ "reclaimPolicy": "Delete", "pvcTemplate": { "spec": { "resources": { "requests": { "storage": "2Gi" } } } } });
+    let mut snapshot = running(json!({ "dataStorage": { "persistent": storage } }), &["0* 1"]);
+    let claim = |name| {
+        let metadata = json!({ "name": name, "uid": name, "labels": { names::TECHNOLOGY_LABEL: names::SOLR } });
+        let spec = json!({ "resources": { "requests": { "storage": "1Gi" } } });
+        serde_json::from_value(json!({ "metadata": metadata, "spec": spec, "status": { "phase": "Bound" } })).unwrap()
+    };
+    snapshot.objects.claims = names.iter().map(claim).collect();
+    snapshot
+}
+
+fn claims_touched(snapshot: &Snapshot) -> Vec<String> {
+    let actions = decide(snapshot).actions.into_iter();
+    actions.filter(|action| action.kind == Kind::PersistentVolumeClaim).map(|action| action.name).collect()
+}
+
+#[test]
+fn a_claim_that_only_has_our_labels_is_never_touched() {
+    let ours = "data-books-solrcloud-3";
+    let snapshot = with_claims(&[ours, "data-books-solrcloud-0-20270101", "copy-of-data-books-solrcloud-3"]);
+    assert_eq!(claims_touched(&snapshot), [ours; 3], "grown, owned and deleted");
+}
+
+#[test]
+fn a_refused_spec_leaves_the_claims_alone() {
+    let mut snapshot = with_claims(&["data-books-solrcloud-3"]);
+    snapshot.inputs.problem = Some("a Secret does not exist".into());
+    assert_eq!(claims_touched(&snapshot), [""; 0]);
+
+    let mut snapshot = with_claims(&["data-books-solrcloud-0"]);
+    snapshot.objects.claims[0].metadata.owner_references =
+        kube::Resource::owner_ref(&snapshot.cloud, &()).map(|it| vec![it]);
+    let storage = snapshot.cloud.spec.data_storage.persistent.as_mut().unwrap();
+    (storage.reclaim_policy, storage.pvc_template.metadata.name) = (ReclaimPolicy::Retain, Some("renamed".into()));
+    assert_eq!(claims_touched(&snapshot), ["data-books-solrcloud-0"], "but for letting go of them");
+}
+
+#[test]
+fn guarded_probes_are_refused_only_where_they_would_shut_out_running_pods() {
+    let basic = json!({ "authenticationType": "Basic" });
+    for (before, replicas, is_refused) in [(json!(null), 3, true), (json!(null), 0, true), (basic.clone(), 3, false)] {
+        let snapshot = running(crate::json::without_nulls(json!({ "solrSecurity": before })), &["0* 1"]);
+        let guarded = crate::json::merged(basic.clone(), json!({ "probesRequireAuth": true }));
+        let snapshot = edited(snapshot, json!({ "replicas": replicas, "solrSecurity": guarded }));
+        assert_eq!(validate::refusal(&snapshot).is_some(), is_refused, "{before} {replicas}");
+    }
+}
+
+#[test]
+fn a_cordoned_pod_is_emptied_only_under_our_controller() {
+    let mut snapshot = ephemeral(running(json!({}), &["0* 1"]));
+    snapshot.objects.pods[0].spec.as_mut().unwrap().node_name = Some("a".into());
+    snapshot.objects.nodes.insert("a".into(), NodeFacts { zone: None, cordoned: true });
+    let is_drained = |snapshot: &Snapshot| crate::assess::assess(snapshot).fleet.pods[0].drain.is_some();
+    assert!(is_drained(&snapshot));
+    snapshot.cloud.status = None;
+    assert!(!is_drained(&snapshot));
 }

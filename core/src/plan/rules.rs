@@ -90,7 +90,10 @@ impl Scene<'_> {
             SingleCopyShards::Move => is_single && !can_move(),
         };
         let takes_last_leader = here.may_lead > 0 && elsewhere.serving_and_able == 0 && !is_single;
-        let takes_last_reader = here.may_serve > 0 && elsewhere.serving == 0 && elsewhere.all > 0 && !is_single;
+        // A lone leader waits for a PULL copy only while that one is on its way back.
+        let reader_returns = || shard.copies.iter().filter_map(|copy| copy.pod).any(|it| self.wave.contains(&it));
+        let takes_last_reader =
+            here.may_serve > 0 && elsewhere.serving == 0 && elsewhere.all > 0 && (!is_single || reader_returns());
         // Several copies on one pod can only go together, so a shard that is otherwise whole allows it.
         let missing = elsewhere.all - elsewhere.serving;
         let over_budget = missing > 0 && missing + here.all > fleet.policy.copies.of(shard.copies.len());

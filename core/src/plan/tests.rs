@@ -69,6 +69,12 @@ fn a_pull_copy_is_no_stand_in_for_one_that_can_lead() {
 }
 
 #[test]
+fn a_shard_that_is_promised_to_stay_readable_keeps_its_pull_copy_up() {
+    assert_eq!(waves(&outdated(2, &["0* 1P"])), [[1], [0]]);
+    assert_eq!(waves(&only(outdated(2, &["0* 1Pf"]), &[0])), [[0]], "a dead one is not waited for");
+}
+
+#[test]
 fn a_recovering_copy_keeps_its_source() {
     assert_eq!(held_by(&only(outdated(3, &["0* 1 2r"]), &[0]), 0), Some(Rule::RecoverySource));
 }

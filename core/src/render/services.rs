@@ -25,10 +25,15 @@ impl Renderer<'_> {
         let options = &self.spec.custom_solr_kube_options;
         let dns = self.external().filter(|external| external.method == ExternalMethod::ExternalDns);
         let dns_names = |is_hidden: fn(&solrcloud_crd::External) -> bool, prefix: String| {
-            let domains = dns.filter(|external| !is_hidden(external))?.domains();
-            let names: Vec<_> = domains.map(|domain| format!("{prefix}{}.{domain}", self.names.namespace)).collect();
-            Some(json!({ DNS_NAMES: names.join(",") }))
+            let domains = dns.filter(|external| !is_hidden(external)).into_iter().flat_map(|it| it.domains());
+            domains.map(|domain| format!("{prefix}{}.{domain}", self.names.namespace)).collect::<Vec<_>>()
         };
+        let mut node_zones = dns_names(|e| e.hide_nodes, String::new());
+        for zone in self.zones_in_use() {
+            if !node_zones.contains(&zone) {
+                node_zones.push(zone);
+            }
+        }
         let (common, headless) = (self.names.part("common"), self.names.part("headless"));
         let serving =
             json!({ "selector": { names::SERVING_LABEL: self.selects_by_serving_label().then_some("true") } });
@@ -46,7 +51,7 @@ impl Renderer<'_> {
                 &headless,
                 "headless",
                 &options.headless_service_options,
-                dns_names(|e| e.hide_nodes, String::new()),
+                node_zones,
                 &[self.spec.solr_addressability.port()],
                 unready_too,
             ),
@@ -71,10 +76,23 @@ impl Renderer<'_> {
             }
             if !ports.is_empty() {
                 let own = json!({ "publishNotReadyAddresses": true, "selector": { names::POD_NAME_LABEL: name } });
-                services.push(self.service(&name, "external", &options.node_service_options, None, &ports, own));
+                services.push(self.service(&name, "external", &options.node_service_options, Vec::new(), &ports, own));
             }
         }
         services
+    }
+
+    /// The `NAMESPACE.DOMAIN` of each name that ExternalDNS has published, and that a pod or the template advertises.
+    fn zones_in_use(&self) -> Vec<String> {
+        let (namespace, name) = (&self.names.namespace, &self.names.part(0));
+        let headless = self.snapshot.objects.services.iter().find(|it| it.name_any() == self.names.part("headless"));
+        let Some(published) = headless.and_then(|service| service.annotations().get(DNS_NAMES)) else {
+            return Vec::new();
+        };
+        let next = self.snapshot.next_pod().map(|spec| Identity { spec, name, namespace, address: "" });
+        let pods = self.snapshot.solr_pods().into_values().filter_map(Identity::of).chain(next);
+        let zones = pods.filter_map(|pod| Some(pod.host().split_once('.')?.1.to_owned()));
+        zones.filter(|zone| published.split(',').any(|it| it == zone)).collect()
     }
 
     /// The Apache operator's pods have readiness gates instead of the label, until each has been given it.
@@ -96,7 +114,7 @@ impl Renderer<'_> {
         name: &str,
         kind: &str,
         options: &ServiceOptions,
-        dns: Option<Value>,
+        dns_names: Vec<String>,
         ports: &[u16],
         own: Value,
     ) -> Action {
@@ -112,7 +130,8 @@ impl Renderer<'_> {
             "sessionAffinityConfig": options.session_affinity_config,
         });
         let labels = merged(self.labels(names::SOLR, &options.labels), json!({ "service-type": kind }));
-        let annotations = merged(dns.unwrap_or(json!({})), json!(options.annotations));
+        let dns = if dns_names.is_empty() { json!({}) } else { json!({ DNS_NAMES: dns_names.join(",") }) };
+        let annotations = merged(dns, json!(options.annotations));
         self.object(Kind::Service, name, labels, annotations, json!({ "spec": merged(spec, own) }))
     }
 

@@ -2,7 +2,7 @@
 
 use kube::ResourceExt;
 use serde_json::{Value, json};
-use solrcloud_crd::{UpdateMethod, given};
+use solrcloud_crd::UpdateMethod;
 
 use super::{Renderer, unless_empty};
 use crate::action::{Action, Kind};
@@ -70,8 +70,7 @@ impl Renderer<'_> {
     }
 
     pub(super) fn data_volume_name(&self) -> &str {
-        let storage = self.spec.data_storage.persistent.as_ref();
-        storage.and_then(|storage| given(&storage.pvc_template.metadata.name)).unwrap_or("data")
+        crate::storage::data_volume_name(self.spec)
     }
 
     fn claim_template(&self) -> Option<Value> {

@@ -97,3 +97,32 @@ fn nothing_that_holds_or_reaches_zookeepers_data_is_ever_cleared_away() {
     assert!(may_go.iter().all(|action| !action.name.contains("zookeeper") && action.kind != Kind::StatefulSet));
     assert_eq!((may_go.len(), stays.iter().filter(|action| action.name.contains("zookeeper")).count()), (6, 7));
 }
+
+#[test]
+fn an_edit_of_the_claim_template_is_named_but_for_its_size() {
+    let claims = |template| json!({ "dataStorage": { "persistent": { "pvcTemplate": template } } });
+    let snapshot = running(claims(json!({ "metadata": { "labels": { "a": "1" } } })), &["0*"]);
+    let spec = json!({ "accessModes": ["ReadWriteMany"], "resources": { "requests": { "storage": "9Gi" } } });
+    let snapshot = edited(snapshot, claims(json!({ "metadata": { "annotations": { "b": "2" } }, "spec": spec })));
+    let ignored = ["metadata.annotations", "spec.accessModes"]
+        .map(|field| format!("dataStorage.persistent.pvcTemplate.{field}: a StatefulSet cannot change it"));
+    assert_eq!(decide(&snapshot).status.ignored_fields, ignored);
+}
+
+#[test]
+fn a_former_external_dns_domain_stays_published_until_its_pods_are_gone() {
+    let under = |domain| {
+        let external = json!({ "method": "ExternalDNS", "domainName": domain, "useExternalAddress": true });
+        json!({ "solrAddressability": { "external": external } })
+    };
+    let headless = |snapshot: &Snapshot| applied(snapshot, Kind::Service, "books-solrcloud-headless");
+    let published = |snapshot: &Snapshot| {
+        headless(snapshot)["metadata"]["annotations"]["external-dns.alpha.kubernetes.io/hostname"].take()
+    };
+    let mut snapshot = running(under("old.example"), &["0*"]);
+    snapshot.objects.services = vec![serde_json::from_value(headless(&snapshot)).unwrap()];
+    let mut snapshot = edited(snapshot, under("new.example"));
+    assert_eq!(published(&snapshot), "shop.new.example,shop.old.example");
+    snapshot.objects.pods.clear();
+    assert_eq!(published(&snapshot), "shop.new.example");
+}

@@ -8,7 +8,6 @@ use super::env::{plain, secret};
 use super::pod_template::Parts;
 
 pub(super) const PASSWORD_SCRIPT: &str = "tls-passwords.sh";
-const MADE_KEYSTORE_DIR: &str = "/var/solr/tls-keystore";
 
 impl Renderer<'_> {
     pub(super) fn reads_password_files(&self) -> bool {
@@ -45,18 +44,21 @@ impl Renderer<'_> {
         let mut keystore = None;
         if let Some((store, password)) = tls.pkcs12_secret.as_ref().zip(tls.key_store_password_secret.as_ref()) {
             parts.mount_secret(folder, &store.name, &format!("/var/solr/{folder}"));
-            let password = secret(&variable("KEY_STORE_PASSWORD"), password);
+            let inputs = &self.snapshot.inputs;
+            let is_missing = if side.is_empty() { inputs.keystore_missing } else { inputs.client_keystore_missing };
             let mut path = format!("/var/solr/{folder}/{}", store.key);
-            if side.is_empty() && self.snapshot.inputs.keystore_missing {
-                parts.mount("tls-keystore", json!({ "emptyDir": { "medium": "Memory" } }), MADE_KEYSTORE_DIR);
-                parts.init_containers.push(self.init_container("gen-pkcs12-keystore", json!({
+            if is_missing {
+                let made = format!("{folder}-keystore");
+                parts.mount(&made, json!({ "emptyDir": { "medium": "Memory" } }), &format!("/var/solr/{made}"));
+                let name = if side.is_empty() { "gen-pkcs12-keystore" } else { "gen-pkcs12-client-keystore" };
+                parts.init_containers.push(self.init_container(name, json!({
                     "command": ["bash", "-c", include_str!("scripts/make-keystore.sh")],
-                    "env": [password],
-                    "volumeMounts": [{ "name": "tls", "mountPath": "/var/solr/tls" }, { "name": "tls-keystore", "mountPath": MADE_KEYSTORE_DIR }],
+                    "env": [secret("SOLR_SSL_KEY_STORE_PASSWORD", password)],
+                    "volumeMounts": [{ "name": folder, "mountPath": "/var/solr/tls" }, { "name": made, "mountPath": "/var/solr/tls-keystore" }],
                 })));
-                path = format!("{MADE_KEYSTORE_DIR}/keystore.p12");
+                path = format!("/var/solr/{made}/keystore.p12");
             }
-            parts.env.extend([plain(&variable("KEY_STORE"), &path), password]);
+            parts.env.extend([plain(&variable("KEY_STORE"), &path), secret(&variable("KEY_STORE_PASSWORD"), password)]);
             keystore = Some(path);
         }
         let truststore = tls.trust_store_secret.as_ref().map(|store| {

@@ -86,6 +86,7 @@ fn a_cloud_of_the_apache_operator_is_read_then_adopted_then_rolled() {
     cloud.kubectl("solr rollout pause books").says(1, "needs the kubectl-solr controller");
     cloud.kubectl("solr schedule books --clear --dry-run").says(0, "restarts the cloud at once");
     assert_eq!(cloud.kubectl("solr report books").json()["format"], 1);
+    cloud.kubectl("solr report books -o yaml").says(0, "\nformat: 1\n");
     Terminal::running(&format!("kubectl solr watch -n {}", cloud.namespace)).shows("Apache operator");
 
     let lock = quoted(json!({ "operation": "RollingUpdate", "lastStartTime": "2027-01-01T00:00:00Z" }));
@@ -100,6 +101,9 @@ fn a_cloud_of_the_apache_operator_is_read_then_adopted_then_rolled() {
     install("").says(1, "not ours");
     install("--adopt").says(1, "the Apache operator is running");
     cloud.kubectl(&format!("delete lease {}", apache::LEASE)).ok();
+    cloud.edit(json!({ "solrLogLevel": "DEBUG" }));
+    install("--adopt").says(1, "has not applied an edit of solrLogLevel");
+    cloud.edit(json!({ "solrLogLevel": null }));
     install("--adopt").ok();
     cloud.ready();
     throughout(4, "adoption restarts nothing", || cloud.uids() == before);

@@ -2,7 +2,7 @@ use serde_json::json;
 use solrcloud_core::json::items;
 use solrcloud_tests::cloud::{Cloud, pod};
 use solrcloud_tests::load::Load;
-use solrcloud_tests::shell::throughout;
+use solrcloud_tests::shell::{eventually, throughout};
 
 #[test]
 #[ignore = "needs the lab: make e2e"]
@@ -100,6 +100,44 @@ mod long {
         cloud.ready();
         load.finish(&cloud).assert_safe();
         assert_eq!((cloud.creations(2), cloud.spread(2)), (vec![2, 2], vec![1, 1]));
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn two_clouds_that_share_a_shard_restart_in_turn() {
+        let cloud = Cloud::start("shared", json!({ "replicas": 2 }));
+        let address = format!("books-solrcloud-zookeeper-client.{}:2181", cloud.namespace);
+        let mut films = solrcloud_tests::cloud::manifest(json!({ "replicas": 1 }));
+        films["metadata"]["name"] = json!("films");
+        films["spec"]["zookeeperRef"] = json!({ "connectionInfo": { "internalConnectionString": address } });
+        cloud.apply(&films).ok();
+        let films_is_ready = || cloud.kubectl("solr rollout status films --timeout 5m").says(0, "is Ready");
+        films_is_ready();
+        let pods = [pod(1), "films-solrcloud-0".into()];
+        let nodes = pods.each_ref().map(|pod| format!("{pod}.{}:8983_solr", cloud.namespace)).join(",");
+        cloud.solr(&format!(
+            "admin/collections?action=CREATE&name=docs&numShards=1&replicationFactor=2&waitForFinalState=true&createNodeSet={nodes}"
+        ));
+
+        let load = Load::on(&cloud);
+        cloud.kubectl(&format!("annotate pods {} solr.apache.org/restart=now", pods.join(" "))).ok();
+        eventually(240, "both have gone", || cloud.events("PodRestarting").len() == 2);
+        cloud.ready();
+        films_is_ready();
+        load.finish(&cloud).assert_safe();
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn a_change_that_breaks_single_copies_stops_at_the_first() {
+        let cloud = Cloud::start("broken", json!({ "replicas": 2 }));
+        cloud.fill(2, 1);
+        cloud.edit(json!({ "solrOpts": "-Dsolr.directoryFactory=no.such.Class" }));
+        cloud.stalls("DeadReplica", "is offline: since");
+        assert_eq!(cloud.events("PodRestarting").len(), 1);
+        cloud.kubectl("solr rollout undo books --yes").ok();
+        cloud.recovers();
+        assert_eq!((cloud.documents(1), cloud.events("PodRestarting").len()), (200, 2));
     }
 
     #[test]

@@ -104,7 +104,15 @@ mod long {
     #[ignore = "needs the lab: make e2e-long"]
     fn solr_9_with_client_certificates_and_guarded_probes_rolls_and_evicts() {
         let authority = Authority::new();
-        let strict = json!({ "solrTLS": { "clientAuth": "Need" }, "solrSecurity": { "probesRequireAuth": true } });
+        let client = json!({
+            "pkcs12Secret": { "name": "books-tls", "key": "client.p12" },
+            "keyStorePasswordSecret": { "name": "books-tls", "key": "password" },
+        });
+        let strict = json!({
+            "solrTLS": { "clientAuth": "Need" },
+            "solrClientTLS": client,
+            "solrSecurity": { "probesRequireAuth": true },
+        });
         let cloud = start_secured(&authority, strict);
         rolls_and_evicts(&authority, &cloud);
 

@@ -2,7 +2,7 @@ mod long {
     use serde_json::{Value, json};
     use solrcloud_tests::cloud::{Cloud, pod};
     use solrcloud_tests::load::Load;
-    use solrcloud_tests::shell::throughout;
+    use solrcloud_tests::shell::{eventually, run, throughout};
 
     fn provided(fields: Value) -> Value {
         json!({ "replicas": 2, "zookeeperRef": { "provided": fields } })
@@ -40,6 +40,29 @@ mod long {
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]
+    fn a_copy_of_the_data_is_entered_only_by_way_of_zero_pods() {
+        let cloud = Cloud::start("copy", provided(json!({ "chroot": "/old" })));
+        cloud.fill(1, 2);
+        let zk = |line: String| {
+            let place = format!("-n {} {}", cloud.namespace, pod(0));
+            run(&format!("kubectl exec {place} -- solr zk {line} -z books-solrcloud-zookeeper-client:2181")).ok()
+        };
+        zk("mkroot /new".into());
+        for folder in ["collections", "configs"] {
+            zk(format!("cp -r zk:/old/{folder} zk:/new/{folder}"));
+        }
+        cloud.edit(provided(json!({ "chroot": "/new" })));
+        cloud.stalls("ZookeeperChangeHeld", "two clusters");
+
+        cloud.edit(json!({ "replicas": 0, "zookeeperRef": { "provided": { "chroot": "/old" } } }));
+        eventually(120, "it stops", || cloud.uids().is_empty());
+        cloud.edit(provided(json!({ "chroot": "/new" })));
+        cloud.recovers();
+        assert_eq!((&cloud.status()["zookeeperConnectionInfo"]["chroot"], cloud.documents(2)), (&json!("/new"), 200));
+    }
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
     fn acls_guard_what_solr_writes_and_a_new_address_needs_consent() {
         let cloud = Cloud::empty("acl");
         cloud.kubectl("create secret generic acl --from-literal user=solr --from-literal password=not-for-logs").ok();
@@ -51,7 +74,7 @@ mod long {
             "exec -n {} books-solrcloud-zookeeper-0 -- zkCli.sh get /guarded/collections/docs/state.json",
             cloud.namespace
         );
-        solrcloud_tests::shell::run(&format!("kubectl {read}")).says(1, "Insufficient permission");
+        run(&format!("kubectl {read}")).says(1, "Insufficient permission");
         assert!(!cloud.kubectl("solr report books").ok().contains("not-for-logs"));
 
         // The same ensemble by another name, in one edit with a scale-down, which must not take the pod for empty.
