@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-const AT_ONCE: usize = 8;
+const AT_ONCE: usize = 4;
 /// A pass that waits for a hung Solr goes on without its turn.
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 

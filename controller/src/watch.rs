@@ -111,7 +111,8 @@ where
     K: kube::Resource + Clone + serde::de::DeserializeOwned + std::fmt::Debug + Send + 'static,
 {
     let log = move |error: &watcher::Error| tracing::warn!(%error, "cannot watch {what}");
-    watcher(api, config.page_size(100)).default_backoff().filter_map(move |event| ready(event.inspect_err(&log).ok()))
+    // Parsed pages are what fills memory at the start, when every kind is listed at once.
+    watcher(api, config.page_size(20)).default_backoff().filter_map(move |event| ready(event.inspect_err(&log).ok()))
 }
 
 /// Hands every event to `handle`, and waits at the barrier when the first listing is done.
