@@ -8,7 +8,7 @@ use solrcloud_core::fleet::{Fleet, Process};
 use solrcloud_core::layout::{CopyState, Layout, ShardView};
 use solrcloud_core::operate::{Operation, operate};
 use solrcloud_core::request::{self, Ask};
-use solrcloud_core::rotation::Mode;
+use solrcloud_core::rotation::{self, Mode};
 use solrcloud_core::snapshot::Snapshot;
 use solrcloud_core::solr::{Overseer, ReplicaType};
 use solrcloud_core::status::{self, ShardHealth};
@@ -106,6 +106,15 @@ impl Picture {
         }
     }
 
+    /// Why the plan may lack pods that the latest change restarts.
+    pub fn lag(&self) -> Option<&'static str> {
+        if !self.is_seen {
+            return Some("The controller has not taken up the latest change yet, so more pods may restart.");
+        }
+        rotation::is_catching_up(&self.snapshot)
+            .then_some("The StatefulSet has not taken up the latest change yet, so more pods may restart.")
+    }
+
     /// The shards in a sentence, from Solr's state as it was just read.
     pub fn health(&self) -> (Option<ShardHealth>, String) {
         if let Err(error) = self.fleet().whole_state() {
@@ -132,7 +141,8 @@ impl Picture {
         if self.snapshot.is_run_by_apache() {
             return (owed > 0).then(|| (fleet.pods.len() - owed, fleet.pods.len()));
         }
-        Some(status::restart_counts(fleet, &self.assessment.ledger)).filter(|(done, all)| done < all)
+        Some(status::restart_counts(fleet, &self.assessment.ledger))
+            .filter(|(done, all)| done < all && !rotation::is_catching_up(&self.snapshot))
     }
 
     pub fn estimate(&self, waves: usize, now: Timestamp) -> Option<SignedDuration> {

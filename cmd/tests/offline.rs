@@ -4,7 +4,7 @@
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use solrcloud_core::testing::{cluster, node, reply, running};
+use solrcloud_core::testing::{cluster, node, reply, running, store_status};
 
 fn plugin(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-solr"));
@@ -129,4 +129,20 @@ fn a_closed_pipe_is_no_error() {
 fn commands_and_flags_complete() {
     assert!(run("__complete -- rollout pa", "").1.starts_with("pause\t"));
     assert!(run("__complete -- evict --dry", "").1.starts_with("--dry-run"));
+}
+
+#[test]
+fn an_edit_on_its_way_to_the_stateful_set_is_not_taken_for_no_edit() {
+    let plan = |snapshot: &_| run("rollout plan --report FILE", solrcloud_core::report::write(snapshot).to_string()).1;
+    let mut settled = running(json!({}), &["0* 1"]);
+    store_status(&mut settled);
+    assert!(plan(&settled).contains("No pod needs a restart"));
+
+    let (mut unapplied, mut unobserved) = (settled.clone(), settled);
+    unapplied.cloud.spec.solr_log_level = Some("DEBUG".into());
+    store_status(&mut unapplied);
+    unobserved.objects.stateful_sets[0].metadata.generation = Some(9);
+    for shown in [plan(&unapplied), plan(&unobserved)] {
+        assert!(shown.contains("The StatefulSet has not taken up") && !shown.contains("No pod"), "{shown}");
+    }
 }

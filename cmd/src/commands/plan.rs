@@ -1,13 +1,14 @@
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use solrcloud_core::assess::Assessment;
 use solrcloud_core::fleet::{Fleet, Policy};
 use solrcloud_core::plan::{offline_fleet, plan};
-use solrcloud_core::snapshot::{Snapshot, update_revision};
+use solrcloud_core::snapshot::Snapshot;
 use solrcloud_core::solr::{Depth, parse_cluster_status};
 use solrcloud_core::text::shell_word;
-use solrcloud_core::{input, preview, request};
+use solrcloud_core::{input, preview};
 use solrcloud_crd::Budget;
 
 use crate::cli::Target;
@@ -92,15 +93,14 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
 
 /// People ask for the plan right after an edit, which the controller and the StatefulSet take a moment to see.
 async fn once_seen(cloud: &Cloud) -> Result<Picture> {
-    for _ in 0..10 {
-        let snapshot = cloud.kubernetes(false).await?;
-        let has_caught_up = snapshot.stateful_set().is_none_or(|set| update_revision(set).is_some());
-        if snapshot.is_run_by_apache() || (request::are_all_seen(&snapshot) && has_caught_up) {
-            break;
+    let began = Instant::now();
+    loop {
+        let picture = cloud.picture(Depth::Thorough).await?;
+        if picture.lag().is_none() || began.elapsed() > Duration::from_secs(10) {
+            return Ok(picture);
         }
-        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        tokio::time::sleep(Duration::from_millis(300)).await;
     }
-    cloud.picture(Depth::Thorough).await
 }
 
 impl Args {
@@ -127,11 +127,12 @@ impl Args {
             mark(&mut fleet, &[]);
         }
         let mut view = self.view(picture, &picture.assessment, fleet);
-        view.notes.extend((!picture.is_seen).then(|| "The controller has not taken up the latest change yet.".into()));
+        view.notes.extend(picture.lag().map(Into::into));
         view.notes.extend(
             picture.holding("Stalled").map(|stalled| format!("Stalled ({}): {}", stalled.reason, stalled.message)),
         );
-        view.notes.extend(preview.then(|| "No pod needs a restart. A full restart would go like this.".into()));
+        let finding = if picture.lag().is_none() { "No pod needs a restart. " } else { "" };
+        view.notes.extend(preview.then(|| format!("{finding}A full restart would go like this.")));
         PlanView { preview, ..view }
     }
 }

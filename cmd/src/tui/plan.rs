@@ -108,7 +108,8 @@ fn entries(picture: &Picture) -> Vec<Entry> {
     }));
     entries.extend(moves.stuck.iter().map(|stuck| pod(Tone::Warn, '!', &stuck.from, stuck.reason.clone())));
     if entries.is_empty() {
-        entries.push(Entry::Note(Tone::Faint, "No pod needs a restart, and no replica is moving.".into()));
+        let note = picture.lag().unwrap_or("No pod needs a restart, and no replica is moving.");
+        entries.push(Entry::Note(Tone::Faint, note.into()));
     }
     entries
 }

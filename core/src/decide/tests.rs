@@ -142,6 +142,15 @@ fn a_restart_that_leaves_a_shard_offline_stops_the_rollout() {
 }
 
 #[test]
+fn restarts_are_not_counted_until_the_stateful_set_has_the_edit() {
+    let mut snapshot = mid_rollout("0* 2r", json!({}), &[]);
+    snapshot.cloud.spec.solr_log_level = Some("DEBUG".into());
+    let status = decide(&snapshot).status;
+    let progressing = status.holding("Progressing").unwrap();
+    assert_eq!([&progressing.reason, &progressing.message], ["Rollout", "waiting for the StatefulSet"]);
+}
+
+#[test]
 fn a_failed_pod_is_retried_before_any_other_and_is_still_to_blame() {
     let offline_before = |snapshot: &Snapshot| {
         let decision = decide(snapshot);

@@ -20,6 +20,8 @@ use crate::snapshot::{Snapshot, owner, update_revision};
 use crate::text::some_of;
 use crate::{names, pod, storage};
 
+const CATCHING_UP: &str = "the StatefulSet is catching up with the spec";
+
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Mode {
@@ -95,7 +97,7 @@ impl<'a> Rotation<'a> {
         let Some(target) = self.target else {
             // A pod that has left the Service stays out until there is something to compare it with again.
             let restarts = pod::leaving_since(pod).is_some();
-            return Verdict { restarts, ..Verdict::new(Mode::Skipped, "the StatefulSet is catching up with the spec") };
+            return Verdict { restarts, ..Verdict::new(Mode::Skipped, CATCHING_UP) };
         };
         if storage::awaits_restart(snapshot, pod) {
             return Verdict::new(Mode::Enforced, "its volume has waited 3 minutes for a file-system resize");
@@ -134,6 +136,13 @@ impl<'a> Rotation<'a> {
             },
         }
     }
+}
+
+/// Whether an edit has yet to become a revision, so that nobody can tell which pods it restarts.
+pub fn is_catching_up(snapshot: &Snapshot) -> bool {
+    // The controller stores its verdicts first, while the StatefulSet still looks settled on the old spec.
+    let is_unapplied = snapshot.status().solr_nodes.iter().any(|node| node.reason.as_deref() == Some(CATCHING_UP));
+    snapshot.stateful_set().is_some() && (is_unapplied || !Rotation::of(snapshot).is_comparable())
 }
 
 fn template<'a>(snapshot: &'a Snapshot, revision: &str) -> Option<&'a Value> {

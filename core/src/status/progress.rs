@@ -58,6 +58,9 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
         return work("ScaleDown", format!("going from {} to {}", count(fleet.pods.len(), "pod"), scaling.target));
     }
     let (done, all) = restart_counts(fleet, ledger);
+    if done < all && !findings.is_comparable {
+        return work("Rollout", "waiting for the StatefulSet".into());
+    }
     if done < all {
         return work("Rollout", format!("{done} of {} restarted; {}", count(all, "pod"), next_step(plan)));
     }
