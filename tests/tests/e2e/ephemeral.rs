@@ -9,25 +9,36 @@ fn start(name: &str, pods: usize) -> Cloud {
     Cloud::start(name, json!({ "replicas": pods, "dataStorage": null }))
 }
 
-#[test]
-#[ignore = "needs the lab: make e2e"]
-fn pods_are_emptied_before_a_rollout_that_renames_them() {
-    let cloud = start("ephemeral", 3);
-    cloud.fill(3, 2);
+/// Each pod starts with `copies` replicas, and must end with as many.
+fn rename_and_drain(pods: usize, copies: usize) {
+    let cloud = start("ephemeral", pods);
+    cloud.fill(pods, copies);
     evict_through_the_api(&cloud, 0).says(1, "disruption budget");
     let load = Load::on(&cloud);
     cloud.edit(json!({ "solrAddressability": { "podPort": 8984 } }));
     cloud.ready();
     load.finish(&cloud).assert_safe();
-    assert_eq!((cloud.creations(3), cloud.spread(3)), (vec![2; 3], vec![2; 3]));
-    assert!(cloud.documents(2) > 200);
+    assert_eq!((cloud.creations(pods), cloud.spread(pods)), (vec![2; pods], vec![copies; pods]));
+    assert!(cloud.documents(copies) > 200);
 
     cloud.kubectl(&format!("solr evict {} --yes", pod(1))).ok();
     eventually(30, "an empty pod may be drained", || evict_through_the_api(&cloud, 1).code == Some(0));
 }
 
+#[test]
+#[ignore = "needs the lab: make e2e"]
+fn pods_are_emptied_before_a_rollout_that_renames_them() {
+    rename_and_drain(2, 1);
+}
+
 mod long {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn copies_stay_apart_while_their_pods_are_emptied() {
+        rename_and_drain(3, 2);
+    }
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]

@@ -6,7 +6,7 @@ use solrcloud_tests::shell::{eventually, throughout};
 
 #[test]
 #[ignore = "needs the lab: make e2e"]
-fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
+fn a_bad_image_and_an_upgrade_keep_every_shard_serving() {
     let cloud = Cloud::start("rollout", json!({}));
     cloud.fill(4, 2);
     let plan = cloud.kubectl("solr rollout plan books -o json").json();
@@ -18,12 +18,6 @@ fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
     assert_eq!(cloud.uids(), before);
 
     let load = Load::on(&cloud);
-    cloud.kubectl("solr rollout restart books --yes").says(0, "4 pods in 4 waves");
-    cloud.kubectl("solr rollout status books --timeout 2s").says(4, "timed out");
-    cloud.ready();
-    assert_eq!(cloud.creations(4), [2; 4]);
-
-    let before = cloud.uids();
     cloud.edit(json!({ "solrImage": { "tag": "no-such-tag" } }));
     cloud.stalls("PodFailing", "no-such-tag cannot be pulled");
     let replaced = || {
@@ -34,11 +28,12 @@ fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
 
     cloud.edit(json!({ "solrImage": { "tag": "10.0.0" } }));
     cloud.kubectl("solr rollout plan books").says(0, "image 9.10.1 -> 10.0.0");
+    cloud.kubectl("solr rollout status books --timeout 2s").says(4, "timed out");
     cloud.ready();
     let outcome = load.finish(&cloud);
     eprintln!("{outcome:?}");
     outcome.assert_safe();
-    assert_eq!(cloud.creations(4), [0, 1, 2, 3].map(|n| 3 + usize::from(pod(n) == broken)));
+    assert_eq!(cloud.creations(4), [0, 1, 2, 3].map(|n| 2 + usize::from(pod(n) == broken)));
     assert_eq!(cloud.solr("admin/info/system")["lucene"]["solr-spec-version"], "10.0.0");
     assert!(cloud.documents(2) > 200);
     assert_eq!(cloud.events("DeadReplica"), [""; 0], "a replica that was still loading was taken for lost");
@@ -49,6 +44,18 @@ fn a_restart_a_bad_image_and_an_upgrade_keep_every_shard_serving() {
 
 mod long {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn a_restart_keeps_every_shard_serving() {
+        let cloud = Cloud::start("restart", json!({}));
+        cloud.fill(4, 2);
+        let load = Load::on(&cloud);
+        cloud.kubectl("solr rollout restart books --yes").says(0, "4 pods in 4 waves");
+        cloud.ready();
+        load.finish(&cloud).assert_safe();
+        assert_eq!(cloud.creations(4), [2; 4]);
+    }
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]

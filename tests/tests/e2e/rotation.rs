@@ -32,22 +32,27 @@ fn pods_restart_only_when_needed_and_only_when_wanted() {
     cloud.ready();
     assert_eq!(cloud.creations(2), [2, 2]);
 
-    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(65);
-    cloud.kubectl(&format!("solr schedule books '{}'", soon.strftime("%M %H * * *"))).ok();
-    eventually(90, "the schedule fires", || !cloud.status()["restartSchedule"]["last"].is_null());
-    cloud.ready();
-    throughout(3, "it fires once", || cloud.creations(2) == [3, 3]);
-
     cloud.edit(json!({ "solrImage": { "tag": "no-such-tag" } }));
     cloud.stalls("PodFailing", "cannot be pulled");
     cloud.kubectl("solr rollout history books").says(0, "solrImage.tag 9.10.1 -> no-such-tag");
     cloud.kubectl("solr rollout undo books --yes").ok();
     cloud.ready();
-    assert_eq!((cloud.creations(2).iter().sum::<usize>(), cloud.documents(2)), (8, 200));
+    assert_eq!((cloud.creations(2).iter().sum::<usize>(), cloud.documents(2)), (6, 200));
 }
 
 mod long {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the lab: make e2e-long"]
+    fn a_schedule_fires_once() {
+        let cloud = Cloud::start("schedule", json!({ "replicas": 2 }));
+        let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(65);
+        cloud.kubectl(&format!("solr schedule books '{}'", soon.strftime("%M %H * * *"))).ok();
+        eventually(90, "the schedule fires", || !cloud.status()["restartSchedule"]["last"].is_null());
+        cloud.ready();
+        throughout(3, "it fires once", || cloud.creations(2) == [2, 2]);
+    }
 
     #[test]
     #[ignore = "needs the lab: make e2e-long"]

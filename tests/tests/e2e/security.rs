@@ -68,15 +68,12 @@ fn start_secured(authority: &Authority, spec: Value) -> Cloud {
     cloud
 }
 
-fn rolls_and_evicts(authority: &Authority, cloud: &Cloud) {
+fn rolls_and_evicts(cloud: &Cloud) {
     cloud.fill(2, 1);
     cloud.kubectl(&format!("solr evict {} --yes --timeout 3m", pod(0))).says(0, "No replica is on");
     cloud.kubectl(&format!("solr rollout restart books --pod {} --yes", pod(0))).ok();
     cloud.ready();
-    authority.issue(cloud);
-    eventually(30, "a new certificate is noticed", || cloud.events("RotationEnforced").concat().contains("TLS Secret"));
-    cloud.ready();
-    assert_eq!((cloud.creations(2), cloud.spread(2), cloud.documents(1)), (vec![3, 2], vec![0, 2], 200));
+    assert_eq!((cloud.creations(2), cloud.spread(2), cloud.documents(1)), (vec![2, 1], vec![0, 2], 200));
     let trusted = "keytool -list -keystore /var/solr/tls-keystore/keystore.p12 -storepass changeit";
     run(&format!("kubectl exec -n {} {} -- {trusted}", cloud.namespace, pod(0))).says(0, "trustedCertEntry");
 }
@@ -86,7 +83,7 @@ fn rolls_and_evicts(authority: &Authority, cloud: &Cloud) {
 fn solr_10_with_tls_and_a_password_rolls_and_evicts() {
     let authority = Authority::new();
     let cloud = start_secured(&authority, json!({ "solrImage": { "tag": "10.0.0" } }));
-    rolls_and_evicts(&authority, &cloud);
+    rolls_and_evicts(&cloud);
 
     let (before, password) = (cloud.uids(), secret(&cloud, "books-solrcloud-basic-auth", "password"));
     let seen = ["solr report books", "get events", "get solr -o yaml"].map(|line| cloud.kubectl(line).ok());
@@ -114,7 +111,12 @@ mod long {
             "solrSecurity": { "probesRequireAuth": true },
         });
         let cloud = start_secured(&authority, strict);
-        rolls_and_evicts(&authority, &cloud);
+        rolls_and_evicts(&cloud);
+        authority.issue(&cloud);
+        let is_noticed = || cloud.events("RotationEnforced").concat().contains("TLS Secret");
+        eventually(30, "a new certificate is noticed", is_noticed);
+        cloud.ready();
+        assert_eq!((cloud.creations(2), cloud.documents(1)), (vec![3, 2], 200));
 
         cloud.kubectl("solr rollout pause books").ok();
         Authority::new().issue(&cloud);
