@@ -175,6 +175,7 @@ fn continue_under_way(scene: &mut Scene, evacuating: &[usize]) -> Vec<Planned> {
     for pod in 0..fleet.pods.len() {
         if evacuating.contains(&pod) && scene.pending[pod] {
             scene.take_down(pod);
+            scene.emptying.push(pod);
             wave.push(planned(fleet, pod, Phase::Moving, "its replicas are moving to other pods".into()));
         } else if let Some((phase, reason)) = returning(layout, pod).filter(|_| !scene.pending[pod]) {
             scene.wave.push(pod);

@@ -11,6 +11,8 @@ pub(super) struct Scene<'a> {
     pub pending: Vec<bool>,
     /// Taken down in this wave.
     pub down: Vec<bool>,
+    /// Counted as down, but running until their replicas have moved.
+    pub emptying: Vec<usize>,
     /// Restarted in an earlier wave, and assumed to have recovered.
     pub healed: Vec<bool>,
     pub unavailable: Vec<bool>,
@@ -43,6 +45,7 @@ impl<'a> Scene<'a> {
             layout,
             pending,
             down: vec![false; pods.len()],
+            emptying: Vec::new(),
             healed: vec![false; pods.len()],
             unavailable_count: unavailable.iter().filter(|is| **is).count(),
             unavailable,
@@ -55,8 +58,10 @@ impl<'a> Scene<'a> {
     }
 
     pub fn state(&self, copy: &Copy) -> CopyState {
+        // A recovery goes on while its pod is being emptied, and still needs its source.
+        let recovers_on = |pod| copy.state == CopyState::Recovering && self.emptying.contains(&pod);
         match copy.pod {
-            Some(pod) if self.down[pod] => CopyState::Down,
+            Some(pod) if self.down[pod] && !recovers_on(pod) => CopyState::Down,
             Some(pod) if self.healed[pod] => CopyState::Serving,
             _ => copy.state,
         }

@@ -43,10 +43,11 @@ fn every_history_is_safe_and_ends_or_says_why_not() {
     assert!(endings[&Ok(None)].len() > seeds.count() / 2, "most histories should finish");
 }
 
-/// Found among a million: a state from before a crash, and a leader that left beside its recovering follower.
+/// Found among a million: a state from before a crash, and a leader that left beside its recovering follower, whose
+/// pod was leaving or being emptied.
 #[test]
 fn rare_histories_that_once_broke_a_rule_are_safe() {
-    for seed in [182_700, 30_494, 36_084] {
+    for seed in [182_700, 30_494, 36_084, 107_764, 149_282, 275_470, 287_680] {
         assert_eq!(History::new(seed, Twist::default()).play().err(), None, "seed {seed}");
     }
 }
