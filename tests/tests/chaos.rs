@@ -39,13 +39,13 @@ fn endure(cloud: &Cloud, work: Work, fault: &str, strike: impl FnOnce()) {
     strike();
     cloud.recovers();
     eventually(180, "every replica is active", || cloud.condition("Degraded").starts_with("False"));
-    let outcome = load.finish(cloud);
+    let outcome = load.finish();
     println!(
         "{fault} during {work:?}: {} s dark, {} of {} writes failed and {} were lost, {} of {} queries failed",
-        outcome.dark_seconds,
+        outcome.offline_seconds,
         outcome.failed_writes.len(),
         outcome.writes,
-        outcome.lost.len(),
+        outcome.lost,
         outcome.failed_queries.len(),
         outcome.queries
     );
@@ -141,7 +141,7 @@ fn zookeepers_leader_dies_and_the_user_changes_their_mind() {
     eventually(60, "a pod has the first change", || cloud.creations(PODS) != created);
     cloud.edit(json!({ "solrLogLevel": "ERROR" }));
     cloud.ready();
-    load.finish(&cloud).assert_safe();
+    load.finish().assert_safe();
     assert_eq!(cloud.creations(PODS).iter().sum::<usize>(), created.iter().sum::<usize>() + PODS + 1);
 
     let earlier = cloud.events("PodRestarting").len();

@@ -17,7 +17,7 @@ fn rename_and_drain(pods: usize, copies: usize) {
     let load = Load::on(&cloud);
     cloud.edit(json!({ "solrAddressability": { "podPort": 8984 } }));
     cloud.ready();
-    load.finish(&cloud).assert_safe();
+    load.finish().assert_safe();
     assert_eq!((cloud.creations(pods), cloud.spread(pods)), (vec![2; pods], vec![copies; pods]));
     assert!(cloud.documents(copies) > 200);
 
@@ -48,7 +48,7 @@ mod long {
         let load = Load::on(&cloud);
         cloud.kubectl("solr rollout restart books --yes").ok();
         cloud.ready();
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         assert_eq!(cloud.creations(3), [2; 3]);
         assert!(cloud.documents(3) > 200);
     }

@@ -26,7 +26,7 @@ fn evictions_drains_and_repairs_keep_every_copy() {
     cloud.kubectl(&format!("solr evict {} --cancel", pod(0))).ok();
     cloud.kubectl("solr rebalance books --yes").says(0, "2 replicas to move");
     assert_eq!(cloud.spread(3), [2, 2, 2]);
-    load.finish(&cloud).assert_safe();
+    load.finish().assert_safe();
     let documents = cloud.documents(2);
 
     eventually(30, "a healthy cloud allows one eviction", || evict_through_the_api(&cloud, 0).code == Some(0));
@@ -70,7 +70,7 @@ mod long {
         throughout(3, "nothing is deleted on a guess", || cloud.spread(3) == held && held[0] > 0);
         drop(cut_off);
         cloud.recovers();
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         assert_eq!(cloud.spread(3), [0, 6, 6]);
         assert!(cloud.documents(2) > 200);
     }
@@ -89,7 +89,7 @@ mod long {
         assert_eq!(cloud.spread(5), [2; 5]);
         scale(2);
         assert_eq!((cloud.spread(5), cloud.uids().remove(&pod(0))), (vec![5, 5, 0, 0, 0], first));
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         let documents = cloud.documents(2);
         let claims = || cloud.kubectl("get pvc -l technology=solr-cloud -o name").ok().lines().count();
         eventually(60, "the claims of the pods that left are deleted", || claims() == 2);

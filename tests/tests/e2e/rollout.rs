@@ -30,7 +30,7 @@ fn a_bad_image_and_an_upgrade_keep_every_shard_serving() {
     cloud.kubectl("solr rollout plan books").says(0, "image 9.10.1 -> 10.0.0");
     cloud.kubectl("solr rollout status books --timeout 2s").says(4, "timed out");
     cloud.ready();
-    let outcome = load.finish(&cloud);
+    let outcome = load.finish();
     eprintln!("{outcome:?}");
     outcome.assert_safe();
     assert_eq!(cloud.creations(4), [0, 1, 2, 3].map(|n| 2 + usize::from(pod(n) == broken)));
@@ -53,7 +53,7 @@ mod long {
         let load = Load::on(&cloud);
         cloud.kubectl("solr rollout restart books --yes").says(0, "4 pods in 4 waves");
         cloud.ready();
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         assert_eq!(cloud.creations(4), [2; 4]);
     }
 
@@ -105,7 +105,7 @@ mod long {
         let load = Load::on(&cloud);
         cloud.edit(single("Move"));
         cloud.ready();
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         assert_eq!((cloud.creations(2), cloud.spread(2)), (vec![2, 2], vec![1, 1]));
     }
 
@@ -131,7 +131,7 @@ mod long {
         eventually(240, "both have gone", || cloud.events("PodRestarting").len() == 2);
         cloud.ready();
         films_is_ready();
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
     }
 
     #[test]

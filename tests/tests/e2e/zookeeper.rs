@@ -34,7 +34,7 @@ mod long {
             cloud.kubectl("get statefulset/books-solrcloud-zookeeper service/books-solrcloud-zookeeper-client").code
                 == Some(0)
         });
-        load.finish(&cloud).assert_safe();
+        load.finish().assert_safe();
         assert_eq!(cloud.uids(), before);
     }
 

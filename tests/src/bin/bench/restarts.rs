@@ -35,16 +35,16 @@ fn compare(clouds: &[(&str, Value)], runs: usize) -> Vec<f64> {
         cloud.fill(4, 2);
         for _ in 0..runs {
             let load = Load::on(&cloud);
-            let (took, it) = (restart(&cloud), load.finish(&cloud));
+            let (took, it) = (restart(&cloud), load.finish());
             println!(
                 "| {name} | {took:.0} s | {:.1} s | {} of {} | {} of {} | {:.1} s | {} |",
-                it.dark_seconds,
+                it.offline_seconds,
                 it.failed_queries.len(),
                 it.queries,
                 it.failed_writes.len(),
                 it.writes,
                 it.slowest_write_seconds,
-                it.lost.len()
+                it.lost
             );
             it.failed_queries.iter().chain(&it.failed_writes).take(4).for_each(|why| eprintln!("  {why}"));
             waits.extend(reactions(&cloud, &it));
