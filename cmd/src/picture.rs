@@ -186,7 +186,9 @@ impl Picture {
         let headless = "nodes advertise headless names, so peers may call a restarted pod's old address while DNS is cached, \
             and writes can stall; see solrAddressability.nodeAddressing";
         let ignored = self.snapshot.status().ignored_fields.iter().map(|field| format!("ignored: {field}"));
-        is_headless.then(|| headless.to_owned()).into_iter().chain(ignored).collect()
+        let older = status::template_notice(&self.snapshot)
+            .map(|notice| format!("{notice}. Until then a request on a pooled connection can fail when its pod stops"));
+        is_headless.then(|| headless.to_owned()).into_iter().chain(older).chain(ignored).collect()
     }
 }
 

@@ -76,7 +76,7 @@ impl PlanView {
             [
                 wave.to_string(),
                 if is_wide { &pod.node } else { &pod.name }.clone(),
-                format!("{phase}{}{rule}", pod.reason),
+                format!("{phase}{}{rule}", pod.reason_and_hand_offs()),
             ]
         });
         let blocked = plan.blocked.iter().map(|pod| {

@@ -4,6 +4,7 @@ mod act;
 mod cache;
 mod connect;
 mod credentials;
+mod elections;
 mod leader;
 mod memory;
 mod metrics;

@@ -7,6 +7,8 @@ use std::time::Duration;
 use solrcloud_core::fleet::Failures;
 use solrcloud_core::solr::Doubts;
 
+use crate::elections::ElectionSession;
+
 /// How many errors of one kind in a row set the `Error` condition.
 const STREAK: u32 = 15;
 
@@ -23,6 +25,7 @@ pub struct Memory {
     pub applied: HashMap<String, (String, String)>,
     pub streak: Streak,
     pub doubts: Doubts,
+    pub elections: ElectionSession,
 }
 
 /// Errors are compared by kind, because their text names pods and ports and never repeats.

@@ -11,17 +11,19 @@ use kube::{Api, ResourceExt};
 use solrcloud_core::action::Kind;
 use solrcloud_core::assess::{Assessment, assess};
 use solrcloud_core::fleet::Member;
+use solrcloud_core::handoff::needs_elections;
+use solrcloud_core::layout::Layout;
 use solrcloud_core::names::{self, Names};
 use solrcloud_core::observe::{ObserveError, Secrets, endpoints};
 use solrcloud_core::snapshot::{Objects, Snapshot, ZookeeperContents, owner};
-use solrcloud_core::solr::{self, Depth, Dial, Doubts, Endpoint, Io, SolrClient, SolrView};
+use solrcloud_core::solr::{self, Depth, Dial, Endpoint, Io, SolrClient, SolrView};
 use solrcloud_core::text::excerpt;
 use solrcloud_core::zookeeper;
 use solrcloud_crd::SolrCloud;
 
 use crate::cache::View;
 use crate::credentials;
-use crate::memory::lock;
+use crate::memory::{Memory, lock};
 use crate::reconcile::PassError;
 use crate::watch::Context;
 
@@ -57,7 +59,7 @@ pub fn from_cache(context: &Context, cloud: SolrCloud, view: &View) -> Result<Sn
 pub async fn complete(
     context: &Context,
     snapshot: &mut Snapshot,
-    doubts: &mut Doubts,
+    memory: &mut Memory,
 ) -> Result<SolrClient, PassError> {
     snapshot.inputs.zookeeper_operator = uses_zookeeper_operator(context, snapshot).await?;
     snapshot.inputs.creation_error = creation_error(context, snapshot).await?;
@@ -78,12 +80,18 @@ pub async fn complete(
     match secrets.access(snapshot, false).await {
         Ok(access) => {
             solr.access = access;
-            let Assessment { fleet, ledger, .. } = assess(snapshot);
+            let Assessment { mut fleet, ledger, .. } = assess(snapshot);
             let is_due =
                 |pod: &Member| pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some());
             let depth = if fleet.pods.iter().any(is_due) { Depth::Thorough } else { Depth::Watchful };
             snapshot.solr = solr::read(&solr, &endpoints(snapshot), depth).await;
-            doubts.weigh(&mut snapshot.solr, snapshot.now, &ledger.repairing);
+            memory.doubts.weigh(&mut snapshot.solr, snapshot.now, &ledger.repairing);
+            fleet.cluster = snapshot.solr.cluster.clone();
+            if needs_elections(&Layout::of(&fleet)) {
+                snapshot.solr.elections = memory.elections.read(&mut secrets, snapshot).await;
+            } else {
+                memory.elections = Default::default();
+            }
         }
         Err(error) => {
             snapshot.solr = SolrView::unreadable(error.to_string());

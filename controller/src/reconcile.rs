@@ -9,9 +9,10 @@ use kube::runtime::controller::Action as Requeue;
 use serde_json::json;
 use solrcloud_core::action::{Event, Kind};
 use solrcloud_core::decide::{Decision, decide, farewell};
+use solrcloud_core::handoff::{self, Calls, HandOff, Step};
 use solrcloud_core::mover::{self, Stage};
 use solrcloud_core::names::Names;
-use solrcloud_core::observe::endpoints;
+use solrcloud_core::observe::{Secrets, endpoints, endpoints_until_stopped};
 use solrcloud_core::operate::{SolrStep, Stall};
 use solrcloud_core::snapshot::Snapshot;
 use solrcloud_core::solr::SolrClient;
@@ -98,7 +99,7 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
     }
     snapshot.inputs.failures = memory.failures.clone();
     snapshot.inputs.error_streak = memory.streak.message();
-    let solr = match observe::complete(context, &mut snapshot, &mut memory.doubts).await {
+    let solr = match observe::complete(context, &mut snapshot, memory).await {
         Err(error) if snapshot.inputs.error_streak.is_some() => {
             store(&actor, snapshot.status(), &status::failing(&snapshot)).await?;
             return Err(error);
@@ -118,9 +119,11 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
     }
     decision.actions.extend(history::record(&snapshot, &object.data["spec"]));
     let refused = actor.run(&decision.actions, memory).await;
-    let has_moved = move_replicas(&actor, &snapshot, &decision, &solr, memory).await;
+    let has_handed_over = hand_over_leaders(&actor, &snapshot, &decision, &solr, memory).await;
+    // The Solr steps were chosen under the old leaders, so they wait for the next pass.
+    let has_moved = has_handed_over || move_replicas(&actor, &snapshot, &decision, &solr, memory).await;
     if decision.status.operation.is_none() && refused.is_none() {
-        memory.failures.clear();
+        memory.failures.retain(|key, failure| handoff::is_remembered(key, failure, snapshot.now));
     }
     let is_up = decision.fleet.pods.iter().any(|pod| pod.ready);
     let unreadable = snapshot.solr.cluster.as_ref().err().filter(|_| is_up).map(|error| ("solr", error.clone()));
@@ -160,6 +163,38 @@ async fn leave_alone(actor: &Actor<'_>, stall: Stall) -> Result<Outcome, PassErr
     let status = status::not_acting(&earlier, actor.cloud.metadata.generation, jiff::Timestamp::now(), &stall);
     store(actor, &earlier, &status).await?;
     Ok(Outcome(WHILE_LEFT_ALONE, None))
+}
+
+/// Returns whether any leader has changed.
+async fn hand_over_leaders(
+    actor: &Actor<'_>,
+    snapshot: &Snapshot,
+    decision: &Decision,
+    solr: &SolrClient,
+    memory: &mut Memory,
+) -> bool {
+    if decision.hand_offs.is_empty() {
+        return false;
+    }
+    let (names, admin) = (actor.names, Secrets::new(&actor.context.client, snapshot).admin(snapshot, solr).await);
+    let log = |hand_off: &HandOff, step: Step| {
+        let shard = hand_off.shard_name();
+        tracing::info!(namespace = names.namespace, cloud = names.cloud, shard, ?step, "a hand-off has taken a step");
+    };
+    let pods = endpoints_until_stopped(snapshot);
+    let calls = Calls { solr, admin: admin.as_ref(), store: memory.elections.store(), pods: &pods, on_step: &log };
+    let outcomes = handoff::execute(&decision.hand_offs, &decision.fleet, &calls, &mut memory.failures).await;
+    for (hand_off, outcome) in &outcomes {
+        let event = match outcome {
+            Ok(()) => Event::normal("LeaderHandedOver", format!("handed {}", hand_off.describe())),
+            Err(error) => Event {
+                is_warning: true,
+                ..Event::normal("LeaderNotHandedOver", format!("cannot hand {}: {error}", hand_off.describe()))
+            },
+        };
+        actor.publish(&event).await;
+    }
+    outcomes.iter().any(|(_, outcome)| outcome.is_ok())
 }
 
 async fn move_replicas(

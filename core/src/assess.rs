@@ -56,6 +56,7 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
         now: snapshot.now,
         others_away: snapshot.inputs.others_away.clone(),
         overseer: snapshot.solr.overseer.clone(),
+        elections: snapshot.solr.elections.clone(),
         policy: Policy {
             pods: managed.pod_budget().unwrap_or(Budget::Count(1)),
             copies: managed.shard_budget().unwrap_or(Budget::Count(1)),
@@ -72,6 +73,7 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
             never_held_data: ledger.known_collections.is_empty() && !snapshot.is_first_sight(),
         },
         rebalance: ledger.rebalancing,
+        balances_leaders: ledger.balancing_leaders,
         repair: ledger.repairing.iter().cloned().collect(),
         failures: snapshot.inputs.failures.clone(),
         ..Fleet::new((0..count).map(member).collect(), snapshot.solr.cluster.clone())
@@ -79,7 +81,7 @@ pub fn assess_with<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Asses
     if zookeeper::is_changing_by_consent(snapshot, &requests) {
         // The pods are split between two clusters, and neither's state can judge a restart. The pod budget still holds.
         let live_nodes = fleet.pods.iter().filter(|pod| pod.is_vouched_for()).map(|pod| pod.node.clone()).collect();
-        fleet.cluster = Ok(Arc::new(ClusterState { live_nodes, shards: Vec::new() }));
+        fleet.cluster = Ok(Arc::new(ClusterState { live_nodes, ..ClusterState::default() }));
         (fleet.overseer, fleet.is_split) = (Overseer::Absent, true);
         let is_parked = deferral.is_some() || spec.update_strategy.method == UpdateMethod::Manual;
         if fleet.scaling.target < size && is_parked {
@@ -118,7 +120,7 @@ fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<H
         }
         _ => None,
     });
-    let is_cordoned = !data_persists && !snapshot.is_run_by_apache() && node.is_some_and(|node| node.cordoned);
+    let is_cordoned = !snapshot.is_run_by_apache() && node.is_some_and(|node| node.cordoned);
     let fault = pod::fault(pod, snapshot.now);
     // A broken pod is mended at any hour.
     let may_wait = verdict.mode == Mode::Graceful && process == Process::Running && fault.is_none();
@@ -130,13 +132,17 @@ fn member(snapshot: &Snapshot, pod: &Pod, verdict: &Verdict, deferral: &Option<H
         process,
         ready: pod::containers_are_ready(pod),
         ready_since: pod::ready_since(pod),
+        has_never_been_ready: pod::has_never_been_ready(pod),
+        is_stopping: pod::is_terminating(pod) && pod::endpoint_until_stopped(pod).is_some(),
+        is_cordoned,
+        template_generation: crate::render::generation_in(pod.metadata.annotations.as_ref()),
         health,
         data_persists,
         restart: verdict.restarts.then(|| verdict.reason.clone()),
         deferred: deferral.clone().filter(|_| may_wait),
         leaving_since: pod::leaving_since(pod),
         fault,
-        drain: evicted.or(is_cordoned.then_some(Drain::Cordon)),
+        drain: evicted.or((is_cordoned && !data_persists).then_some(Drain::Cordon)),
     }
 }
 

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use solrcloud_crd::{Budget, SingleCopyShards};
 
+use crate::mover::Purpose;
 use crate::names::Names;
 use crate::plan::Rule;
-use crate::solr::{ClusterState, CoreFault, Health, Overseer};
+use crate::solr::{ClusterState, CoreFault, Elections, Health, Overseer};
 
 #[derive(Clone, Debug)]
 pub struct Fleet {
@@ -24,6 +25,7 @@ pub struct Fleet {
     /// Nodes of other SolrClouds whose pods are down or about to be, whatever Solr says.
     pub others_away: BTreeSet<String>,
     pub overseer: Overseer,
+    pub elections: Elections,
     pub policy: Policy,
     /// Why no new restart may begin, though the plan stands.
     pub hold: Option<Hold>,
@@ -33,6 +35,8 @@ pub struct Fleet {
     pub is_live: bool,
     pub scaling: Scaling,
     pub rebalance: bool,
+    /// Whether leaders are to be evened out, once nothing else is under way.
+    pub balances_leaders: bool,
     /// Solr nodes whose dead replicas are to be rebuilt.
     pub repair: BTreeSet<String>,
     pub failures: Failures,
@@ -50,11 +54,13 @@ impl Fleet {
             is_split: false,
             others_away: BTreeSet::new(),
             overseer: Overseer::Absent,
+            elections: Elections::default(),
             policy: Policy::default(),
             hold: None,
             earlier_waves: Vec::new(),
             is_live: true,
             rebalance: false,
+            balances_leaders: false,
             repair: BTreeSet::new(),
             failures: Failures::new(),
         }
@@ -71,6 +77,21 @@ impl Fleet {
     /// Whether a scale-down is taking this pod away.
     pub fn is_departing(&self, pod: usize) -> bool {
         pod >= self.scaling.target
+    }
+
+    /// Whether the pod is a lasting place for a leader.
+    pub fn keeps_leaders(&self, pod: usize) -> bool {
+        let member = &self.pods[pod];
+        member.leaving_since.is_none() && !member.is_cordoned && member.drain.is_none() && !self.is_departing(pod)
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.hold.as_ref().is_some_and(|hold| hold.rule == Rule::Paused)
+    }
+
+    /// Whether a pause keeps a move with this purpose from starting.
+    pub fn holds_back(&self, purpose: Purpose) -> bool {
+        self.is_paused() && !matches!(purpose, Purpose::Restart | Purpose::Repair)
     }
 
     /// Why the pod must be emptied, and is no target for replicas.
@@ -90,6 +111,14 @@ pub struct Member {
     /// Whether the kubelet finds its containers ready.
     pub ready: bool,
     pub ready_since: Option<Timestamp>,
+    /// No client has been sent to this pod yet.
+    pub has_never_been_ready: bool,
+    /// The pod is terminating, and Solr still runs in it.
+    pub is_stopping: bool,
+    /// Its Kubernetes node is cordoned.
+    pub is_cordoned: bool,
+    /// The generation of the pod template that it was created from.
+    pub template_generation: u32,
     /// What the process said when asked just before the cluster state was read.
     pub health: Option<Health>,
     /// The cores that the process, asked by name, says it lacks or cannot load.

@@ -65,6 +65,10 @@ pub struct Copy<'a> {
     pub state: CopyState,
     /// Whether it is either end of a move.
     pub is_moving: bool,
+    /// Solr lists it as active, but its term shows that it has missed a write. It counts as recovering.
+    pub is_behind: bool,
+    /// It has Solr's `preferredLeader` property.
+    pub is_preferred_leader: bool,
     /// The replica's own, kept here because the planner's inner loop would miss the cache to fetch it.
     kind: ReplicaType,
 }
@@ -72,6 +76,10 @@ pub struct Copy<'a> {
 impl Copy<'_> {
     pub fn can_lead(&self) -> bool {
         self.kind.can_lead()
+    }
+
+    pub fn is_fit_to_lead(&self) -> bool {
+        self.can_lead() && self.state == CopyState::Serving
     }
 
     /// A dead replica keeps its leader flag until the next election.
@@ -111,6 +119,11 @@ impl ShardView<'_> {
 
     pub fn has_leader(&self) -> bool {
         self.copies.iter().any(Copy::leads)
+    }
+
+    /// Whether it has no leader, and a replica that is about to become one.
+    pub fn is_electing(&self) -> bool {
+        !self.has_leader() && self.copies.iter().any(Copy::is_fit_to_lead)
     }
 
     pub fn is_on(&self, pod: usize) -> bool {
@@ -158,12 +171,16 @@ impl<'a> Layout<'a> {
 
         let mut has_inactive_copy = vec![false; fleet.pods.len()];
         for (index, shard) in cluster.shards.iter().enumerate() {
+            let settings = cluster.settings.get(&shard.collection);
             let locate = |replica: &'a Replica| {
                 let (pod, state) = match by_node.get(replica.node.as_str()) {
                     Some(&pod) => (Some(pod), on_our_pod(replica, &fleet.pods[pod], self.live[pod])),
                     None => self.elsewhere(replica, cluster.live_nodes.contains(&replica.node)),
                 };
-                Copy { replica, pod, state, is_moving: false, kind: replica.kind }
+                let is_behind = state == CopyState::Serving && fleet.elections.is_behind(shard, replica);
+                let state = if is_behind { CopyState::Recovering } else { state };
+                let is_preferred_leader = settings.is_some_and(|it| it.preferred_leaders.contains(&replica.name));
+                Copy { replica, pod, state, is_moving: false, is_behind, is_preferred_leader, kind: replica.kind }
             };
             let mut copies: Vec<Copy> = shard.replicas.iter().map(locate).collect();
             let moves = pair_moves(&mut copies);
@@ -239,6 +256,19 @@ impl<'a> Layout<'a> {
     pub fn must_evacuate(&self, pod: usize, shard: &ShardView) -> bool {
         let moves_single = self.fleet.policy.single_copy == solrcloud_crd::SingleCopyShards::Move;
         !self.fleet.pods[pod].data_persists || (moves_single && shard.is_searched() && shard.can_lead_only_on(pod))
+    }
+
+    /// Lower is better: a replica that stays, on a pod that will not restart, then Solr's preferred leader.
+    pub fn rank_as_successor<F: Fn(usize) -> bool>(&self, view: &ShardView, copy: &Copy, will_restart: F) -> [bool; 6] {
+        let is_source = view.moves.iter().any(|(source, _)| view.copies[*source].replica.name == copy.replica.name);
+        [
+            copy.pod.is_some_and(|pod| self.fleet.pods[pod].leaving_since.is_some()),
+            is_source || copy.pod.is_some_and(|pod| !self.fleet.keeps_leaders(pod)),
+            copy.pod.is_some_and(will_restart),
+            !copy.is_preferred_leader,
+            !copy.is_moving,
+            copy.pod.is_none(),
+        ]
     }
 
     /// The pod that a copy is on, or its node if it is on none of ours.

@@ -30,6 +30,9 @@ pub fn open(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Stall>) {
 
     let grows = snapshot.size().is_some_and(|size| size > 0 && size < snapshot.spec().pod_count());
     ledger.rebalancing |= grows && snapshot.spec().scaling.populate_pods_on_scale_up != Some(false);
+    let has_restarted = ledger.rollout.as_ref().is_some_and(|rollout| !rollout.restarts.is_empty());
+    let balances = snapshot.spec().update_strategy.managed.balance_leaders != Some(false);
+    ledger.balancing_leaders = balances && (ledger.balancing_leaders || ledger.rebalancing || has_restarted);
     if let Ok(cluster) = &snapshot.solr.cluster {
         ledger.known_collections = cluster.collections().take(20).map(Into::into).collect();
     }
@@ -132,6 +135,7 @@ pub fn close(
     let has_moves = |purpose| operation.moves.moves.iter().any(|planned| planned.purpose == purpose);
     ledger.rebalancing =
         (ledger.rebalancing && !operation.is_even && fleet.scaling.target > 0) || has_moves(Purpose::Restart);
+    ledger.balancing_leaders &= !operation.leaders_are_even && fleet.scaling.target > 0;
     let repair_waits =
         operation.moves.stuck.iter().any(|stuck| stuck.purpose == Purpose::Repair && !stuck.cannot_proceed);
     if fleet.whole_state().is_ok() && !has_moves(Purpose::Repair) && !repair_waits {
@@ -175,7 +179,10 @@ pub fn close(
             || !operation.plan.waves.is_empty()
             || has_moves(Purpose::Repair)
             || layout.searched().any(|view| view.copies.is_empty()));
-    if is_comparable && !is_owed && !is_returning && !is_clearing {
+    // Moves are no rollout, but they too can have the hand-off waived.
+    let is_moving_by_waiver =
+        fleet.policy.waived == Some(Rule::HandOff) && (fleet.cluster.is_err() || operation.moves != Default::default());
+    if is_comparable && !is_owed && !is_returning && !is_clearing && !is_moving_by_waiver {
         ledger.rollout = None;
     }
 }

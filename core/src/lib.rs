@@ -18,6 +18,7 @@ pub mod assess;
 pub mod decide;
 mod failed_restart;
 pub mod fleet;
+pub mod handoff;
 pub mod history;
 pub mod input;
 pub mod json;

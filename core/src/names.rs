@@ -40,6 +40,8 @@ pub const IN_PLACE: &str = "solr.apache.org/in-place";
 pub const TEMPLATE_DIGEST: &str = "solr.apache.org/template-digest";
 /// On the StatefulSet: its template is still the one that it had when we took it over.
 pub const ADOPTED: &str = "solr.apache.org/adopted";
+/// On a pod template, and so on its pods: its generation. The first has no such annotation.
+pub const TEMPLATE_GENERATION: &str = "solr.apache.org/template-generation";
 /// On a pod template: the digest of the certificates, under restartOnTLSSecretUpdate.
 pub const TLS_DIGEST: &str = "solr.apache.org/tlsChecksum";
 pub const CONFIG_DIGEST: &str = "solr.apache.org/configChecksum";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::coordination::v1::Lease;
-use k8s_openapi::api::core::v1::{ConfigMap, Node, Secret};
+use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, Secret};
 use kube::{Api, Client, ResourceExt};
 use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
 use solrcloud_crd::{ClientAuth, SecretKey, Tls, given};
@@ -13,7 +13,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use crate::json::digest;
 use crate::pod;
 use crate::snapshot::{NodeFacts, ProvidedConfig, Snapshot};
-use crate::solr::{Access, Credentials, Endpoint, Trust};
+use crate::solr::{Access, Credentials, Endpoint, SolrClient, Trust};
 
 type Files = BTreeMap<String, Vec<u8>>;
 type Chain = Vec<CertificateDer<'static>>;
@@ -29,14 +29,22 @@ pub enum ObserveError {
 
 /// The pods to ask, oldest first: those are on the ZooKeeper that the cloud has been using.
 pub fn endpoints(snapshot: &Snapshot) -> Vec<Endpoint> {
-    let set = snapshot.stateful_set().and_then(|set| set.metadata.uid.as_ref());
-    // Credentials go to no pod that merely carries our labels.
-    let mut pods: Vec<_> =
-        snapshot.solr_pods().into_values().filter(|pod| set.is_some() && crate::snapshot::owner(*pod) == set).collect();
+    let mut pods = own_pods(snapshot);
     pods.sort_by_key(|pod| {
         (pod::leaving_since(pod).is_some(), !pod::containers_are_ready(pod), pod.creation_timestamp())
     });
     pods.into_iter().filter_map(pod::endpoint).collect()
+}
+
+/// The pods that a hand-off may call, terminating ones too.
+pub fn endpoints_until_stopped(snapshot: &Snapshot) -> Vec<Endpoint> {
+    own_pods(snapshot).into_iter().filter_map(pod::endpoint_until_stopped).collect()
+}
+
+/// Credentials go to no pod that merely carries our labels.
+fn own_pods(snapshot: &Snapshot) -> Vec<&Pod> {
+    let set = snapshot.stateful_set().and_then(|set| set.metadata.uid.as_ref());
+    snapshot.solr_pods().into_values().filter(|pod| set.is_some() && crate::snapshot::owner(*pod) == set).collect()
 }
 
 pub fn node_facts(node: &Node) -> NodeFacts {
@@ -100,6 +108,28 @@ impl Secrets {
             access.trust = Some(self.trust(tls, snapshot.spec().solr_client_tls.as_ref(), skip_verify).await?);
         }
         Ok(access)
+    }
+
+    /// The generated admin, while its Secret exists. Older security.json files let only that user hand over a leader.
+    pub async fn admin(&mut self, snapshot: &Snapshot, solr: &SolrClient) -> Option<SolrClient> {
+        let security = snapshot.spec().solr_security.as_ref()?;
+        given(&security.basic_auth_secret).is_none().then_some(())?;
+        let password = self.text(&snapshot.names().part("security-bootstrap"), "admin").await.ok()?;
+        let credentials = Some(Credentials { username: "admin".into(), password });
+        Some(SolrClient { dial: solr.dial.clone(), access: Access { credentials, ..solr.access.clone() } })
+    }
+
+    /// The ACL's user that this pod gives to its ZooKeeper.
+    pub async fn zookeeper_user(&mut self, pod: &Pod) -> Result<Option<Credentials>, ObserveError> {
+        let source = |name: &str| {
+            let variables = pod::solr_container(pod.spec.as_ref()?)?.env.as_ref()?;
+            variables.iter().find(|variable| variable.name == name)?.value_from.as_ref()?.secret_key_ref.as_ref()
+        };
+        let Some((user, password)) = source("ZK_ALL_ACL_USERNAME").zip(source("ZK_ALL_ACL_PASSWORD")) else {
+            return Ok(None);
+        };
+        let username = self.text(&user.name, &user.key).await?;
+        Ok(Some(Credentials { username, password: self.text(&password.name, &password.key).await? }))
     }
 
     async fn trust(&mut self, server: &Tls, client: Option<&Tls>, skip_verify: bool) -> Result<Trust, ObserveError> {

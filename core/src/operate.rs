@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 
 use crate::fleet::{Fleet, Hold, Process};
-use crate::layout::{CopyState, Layout};
+use crate::handoff::{self, Cause, HandOff, balance_leaders, plan_hand_offs};
+use crate::layout::{CopyState, Layout, ShardView};
 use crate::mover::{Move, Moves, Purpose, Stage, Stranded, may_rebalance, plan_moves};
 use crate::plan::{Phase, Plan, Rule, plan_around};
 use crate::text::{count, some_of};
@@ -87,6 +88,12 @@ pub struct Operation {
     pub moves: Moves,
     pub pod_steps: Vec<PodStep>,
     pub solr_steps: Vec<SolrStep>,
+    /// Every change of leader that is called for.
+    pub hand_offs: Vec<HandOff>,
+    /// Those of them to make now, before the Solr steps.
+    pub hand_off_steps: Vec<HandOff>,
+    /// Whether no leader is left to move for the sake of balance.
+    pub leaders_are_even: bool,
     /// The size that the StatefulSet may have now.
     pub size: usize,
     /// Whether replicas are as even as they can be made.
@@ -104,12 +111,91 @@ pub fn operate(layout: &Layout) -> Operation {
         plan.hold = Some(Hold::new(Rule::Moving, format!("replicas are moving first: {}", planned.describe())));
     }
 
+    let leaving: Vec<usize> = plan.under_way().filter(|it| it.phase == Phase::Leaving).map(|it| it.pod).collect();
+    let mut hand_offs = plan_hand_offs(layout, &moves, &leaving);
+    let is_even = may_rebalance(layout) && moves.moves.is_empty();
+    let is_calm =
+        is_even && plan.waves.is_empty() && hand_offs.is_empty() && !layout.searched().any(ShardView::is_electing);
+    if fleet.balances_leaders && is_calm {
+        hand_offs = balance_leaders(layout);
+    }
+    let leaders_are_even = is_calm && hand_offs.is_empty();
+    note_hand_offs(&mut plan, layout, &hand_offs);
+
     let pod_steps = pod_steps(fleet, &plan);
+    let hand_off_steps = hand_off_steps(layout, &hand_offs, &pod_steps);
     let solr_steps = solr_steps(layout, &moves, &pod_steps);
     let (size, cannot_shrink) = size(layout);
-    let is_even = may_rebalance(layout) && moves.moves.is_empty();
-    let stall = stall(layout, &plan, &moves).or(cannot_shrink);
-    Operation { plan, moves, pod_steps, solr_steps, size, is_even, stall }
+    let stall = hand_off_stall(layout, &plan, &hand_offs).or_else(|| stall(layout, &plan, &moves)).or(cannot_shrink);
+    Operation { plan, moves, pod_steps, solr_steps, hand_offs, hand_off_steps, leaders_are_even, size, is_even, stall }
+}
+
+/// A shard of this pod that is between two leaders.
+fn election_on<'a>(layout: &'a Layout, pod: usize) -> Option<&'a ShardView<'a>> {
+    let is_waived = layout.fleet.policy.waived == Some(Rule::NoLeader);
+    let mut up = layout.counted_copies_on(pod).filter(|(_, copy)| copy.state.is_up() && !is_waived);
+    up.find(|(view, _)| view.is_electing()).map(|(view, _)| view)
+}
+
+/// A pod that has left the Service is not deleted while it leads, nor before its shards have their new leaders.
+fn note_hand_offs(plan: &mut Plan, layout: &Layout, hand_offs: &[HandOff]) {
+    let first = plan.waves.iter_mut().take(1).flat_map(|wave| &mut wave.pods);
+    for planned in first.filter(|planned| planned.phase == Phase::Leaving) {
+        let own = hand_offs.iter().filter(|hand_off| hand_off.leader_pod == planned.pod);
+        let own = some_of(own.filter_map(|it| Some(format!("{} to {}", it.shard_name(), it.followers.first()?.place))));
+        let election = election_on(layout, planned.pod).map(|view| format!("{} is electing a leader", view.shard));
+        if let Some(reason) = Some(own).filter(|own| !own.is_empty()).or(election) {
+            (planned.phase, planned.reason) = (Phase::HandingOver, reason);
+        }
+    }
+}
+
+fn hand_off_steps(layout: &Layout, hand_offs: &[HandOff], pod_steps: &[PodStep]) -> Vec<HandOff> {
+    let fleet = layout.fleet;
+    // A stopping pod must finish its clients' last writes, so nothing that can wait pauses them.
+    let is_stopping = |pod: usize| fleet.pods[pod].is_stopping && layout.live[pod];
+    let has_last_writes =
+        (0..fleet.pods.len()).any(|pod| is_stopping(pod) || pod_steps.contains(&PodStep::Delete(pod)));
+    let is_due = |hand_off: &&HandOff| match hand_off.cause {
+        Cause::Unfinished => true,
+        _ if fleet.failures.get(&hand_off.key()).is_some_and(|failure| failure.is_backing_off(fleet.now)) => false,
+        Cause::PodStopping => true,
+        Cause::Balance if fleet.is_paused() => false,
+        _ => !has_last_writes,
+    };
+    let mut due: Vec<HandOff> = hand_offs.iter().filter(is_due).cloned().collect();
+    // A stopping pod will not wait for a second round, and the balance has its own limit.
+    let mut room = handoff::MOST_AT_ONCE;
+    due.retain(|hand_off| {
+        let is_counted = !matches!(hand_off.cause, Cause::Unfinished | Cause::PodStopping | Cause::Balance);
+        !is_counted || room.checked_sub(1).inspect(|left| room = *left).is_some()
+    });
+    due
+}
+
+fn hand_off_stall(layout: &Layout, plan: &Plan, hand_offs: &[HandOff]) -> Option<Stall> {
+    let fleet = layout.fleet;
+    let failing = hand_offs.iter().filter(|hand_off| hand_off.is_required).find_map(|hand_off| {
+        let error = &fleet.failures.get(&hand_off.key()).filter(|failure| failure.is_lasting())?.error;
+        let way_out = match hand_off.cause {
+            Cause::Unfinished => {
+                format!("The shard has no leader until {} answers or is deleted", hand_off.leader.place)
+            }
+            _ => format!(
+                "The leader stays, because deleting it can lose acknowledged writes. Fix the cause, or stop all writes \
+                 and run `{} {}`",
+                fleet.names.command("rollout waive"),
+                Rule::HandOff
+            ),
+        };
+        Some(Stall::new("HandOffFailed", format!("cannot hand {}: {error}. {way_out}", hand_off.describe())))
+    });
+    failing.or_else(|| {
+        let (pod, view) = plan
+            .under_way()
+            .find_map(|it| Some((&it.name, election_on(layout, it.pod).filter(|_| it.phase == Phase::HandingOver)?)))?;
+        Some(Stall::unless_it_passes("ShardHasNoLeader", format!("{pod} cannot restart: {} has no leader", view.shard)))
+    })
 }
 
 fn pod_steps(fleet: &Fleet, plan: &Plan) -> Vec<PodStep> {
@@ -128,7 +214,7 @@ fn pod_steps(fleet: &Fleet, plan: &Plan) -> Vec<PodStep> {
             (Some(Phase::Leaving), Some(since)) => {
                 (is_idle || fleet.now.duration_since(since).abs() >= DRAIN).then_some(PodStep::Delete(pod))
             }
-            (Some(Phase::Moving), _) => None,
+            (Some(Phase::Moving | Phase::HandingOver), _) => None,
             (_, Some(_)) => (member.process != Process::Gone).then_some(PodStep::Return(pod)),
             (Some(Phase::Next), None) if !is_held => {
                 Some(if is_idle { PodStep::Delete(pod) } else { PodStep::Leave(pod) })
@@ -141,7 +227,6 @@ fn pod_steps(fleet: &Fleet, plan: &Plan) -> Vec<PodStep> {
 
 fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<SolrStep> {
     let fleet = layout.fleet;
-    let is_paused = fleet.hold.as_ref().is_some_and(|hold| hold.rule == Rule::Paused);
     let is_going = |pod: usize| pod_steps.contains(&PodStep::Leave(pod)) || pod_steps.contains(&PodStep::Delete(pod));
     let is_due = |key: String| !fleet.failures.get(&key).is_some_and(|failure| failure.is_backing_off(fleet.now));
     // A pod that is about to be deleted was judged by the copies that there are now.
@@ -151,8 +236,7 @@ fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<Solr
     let mut steps = Vec::new();
     for planned in &moves.moves {
         let is_first_of_shard = busy_shards.insert((&planned.collection, &planned.shard));
-        let is_held =
-            is_paused && planned.is_unstarted() && !matches!(planned.purpose, Purpose::Restart | Purpose::Repair);
+        let is_held = planned.is_unstarted() && fleet.holds_back(planned.purpose);
         match planned.stage {
             Stage::Queued => {
                 let may_start = is_first_of_shard && free > 0 && !is_held;
@@ -167,7 +251,8 @@ fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<Solr
                     .iter()
                     .any(|step| matches!(step, SolrStep::Remove(other) if other.shard_name() == planned.shard_name()));
                 free = free.saturating_sub(1);
-                if may_remove && !is_held && !shard_is_touched && is_due(planned.key()) {
+                let is_free = !shard_is_touched && !planned.awaits_hand_off(layout);
+                if may_remove && !is_held && is_free && is_due(planned.key()) {
                     steps.push(SolrStep::Remove(planned.clone()));
                 }
             }
@@ -273,6 +358,7 @@ fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
         Rule::SingleCopy => Stall::new("SingleCopyShard", message),
         Rule::UnknownState | Rule::OverseerLast => Stall::unless_it_passes("SolrUnreachable", message),
         Rule::UnknownNode => Stall::unless_it_passes("UnknownNode", message),
+        Rule::NotLive => Stall::unless_it_passes("PodNotLive", message),
         Rule::NoLeader => Stall::unless_it_passes("ShardHasNoLeader", message),
         _ => Stall::unless_it_passes("DeadReplica", message),
     })

@@ -143,19 +143,27 @@ pub fn process(pod: &Pod, is_live: bool) -> Process {
     if is_running(solr) && (solr.started != Some(false) || solr.ready || is_live) {
         return Process::Running;
     }
-    // A container that was ready once has flipped this condition since the pod began.
-    let began = pod.status.as_ref().and_then(|status| status.start_time.as_ref());
-    let flipped = condition(pod, "ContainersReady").and_then(|condition| condition.last_transition_time.as_ref());
-    let was_never_ready =
-        began.zip(flipped).is_some_and(|(began, flipped)| flipped.0.duration_since(began.0).as_secs() <= 1);
     let has_exited = solr.restart_count > 0 || solr.state.as_ref().is_some_and(|state| state.terminated.is_some());
     let was_seen = pod.annotations().contains_key(names::STARTED);
-    if !was_seen && (!has_exited || was_never_ready) { Process::NeverRan } else { Process::Stopped }
+    if !was_seen && (!has_exited || has_never_been_ready(pod)) { Process::NeverRan } else { Process::Stopped }
+}
+
+/// A container that was ready once has flipped its condition since the pod began.
+pub fn has_never_been_ready(pod: &Pod) -> bool {
+    let began = pod.status.as_ref().and_then(|status| status.start_time.as_ref());
+    let unready = condition(pod, "ContainersReady").filter(|condition| condition.status != "True");
+    let flipped = unready.and_then(|condition| condition.last_transition_time.as_ref());
+    began.zip(flipped).is_some_and(|(began, flipped)| flipped.0.duration_since(began.0).as_secs() <= 1)
 }
 
 /// Where to call the pod, if its Solr container runs.
 pub fn endpoint(pod: &Pod) -> Option<Endpoint> {
-    let identity = Identity::of(pod).filter(|identity| !identity.address.is_empty() && !is_terminating(pod))?;
+    endpoint_until_stopped(pod).filter(|_| !is_terminating(pod))
+}
+
+/// The same for a terminating pod too, whose Solr goes on during the preStop hook.
+pub fn endpoint_until_stopped(pod: &Pod) -> Option<Endpoint> {
+    let identity = Identity::of(pod).filter(|identity| !identity.address.is_empty())?;
     container_status(pod, names::SOLR_CONTAINER).is_some_and(is_running).then(|| Endpoint {
         namespace: identity.namespace.into(),
         pod: identity.name.into(),

@@ -48,6 +48,9 @@ pub struct SolrCloudStatus {
     pub handled_requests: Vec<String>,
     /// Whether replicas are still to be evened out.
     pub rebalancing: bool,
+    /// Whether shard leaders are still to be evened out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub balancing_leaders: bool,
     /// Solr nodes whose dead replicas are being rebuilt.
     pub repairing: Vec<String>,
     /// Some of the cloud's collections, by which another ZooKeeper is recognised as this cloud's.

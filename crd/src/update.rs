@@ -44,6 +44,8 @@ pub struct ManagedUpdate {
     pub settle_seconds: Option<u32>,
     /// How long an operation may make no progress before it is reported as Stalled; 0 for ever. Default: 1800.
     pub progress_deadline_seconds: Option<u32>,
+    /// Even out shard leaders over the pods after a rollout or a rebalance. Default: true.
+    pub balance_leaders: Option<bool>,
 }
 
 impl ManagedUpdate {

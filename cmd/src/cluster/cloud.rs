@@ -116,6 +116,12 @@ impl Cloud {
         })
     }
 
+    /// The generated admin, if this user may read its Secret.
+    pub async fn admin(&self, snapshot: &Snapshot, solr: &SolrClient) -> Option<SolrClient> {
+        let mut secrets = Secrets::new(&self.session.client, snapshot);
+        self.session.attempt(async { Ok(secrets.admin(snapshot, solr).await) }).await.ok().flatten()
+    }
+
     pub async fn read_solr(&self, snapshot: &Snapshot, depth: Depth) -> SolrView {
         match self.solr(snapshot).await {
             Ok(solr) => solr::read(&solr, &endpoints(snapshot), depth).await,

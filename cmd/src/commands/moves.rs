@@ -3,11 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use kube::ResourceExt;
 use solrcloud_core::fleet::{Failures, NoRoom};
+use solrcloud_core::handoff::{self, Calls, HandOff};
 use solrcloud_core::layout::Layout;
 use solrcloud_core::mover::{self, Stage};
 use solrcloud_core::names::Names;
 use solrcloud_core::observe::endpoints;
 use solrcloud_core::operate::operate;
+use solrcloud_core::plan::Rule;
 use solrcloud_core::solr::Depth;
 use solrcloud_core::text::count;
 
@@ -29,6 +31,9 @@ pub struct Waiting {
     /// Stop waiting after this long; the controller goes on [default: never]
     #[arg(long, value_name = "LENGTH", default_value = "0", hide_default_value = true)]
     timeout: Timeout,
+    /// Beside the Apache operator: delete leaders without handing over first. Stop all writes before you use it
+    #[arg(long, value_name = "RULE", value_parser = ["hand-off"])]
+    waive: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -130,22 +135,31 @@ async fn grant(cloud: &Cloud, picture: &Picture, wish: &Wish, waiting: &Waiting)
         waiting.wait || !is_foreground,
         "--wait=false needs the kubectl-solr controller; beside the Apache operator this command makes the moves itself"
     );
+    ensure!(
+        waiting.waive.is_none() || is_foreground,
+        "--waive is for clouds of the Apache operator; here, run `{} hand-off` while the replicas move",
+        cloud.names.command("rollout waive")
+    );
+    let waived = waiting.waive.as_ref().map(|_| Rule::HandOff);
     let proposal = propose(cloud, picture, wish).await?;
     if super::carry_out(cloud, picture, &proposal, waiting.approval).await? && waiting.wait {
-        Progress::new(false).within(waiting.timeout, async |progress| see_through(cloud, wish, progress).await).await?;
+        Progress::new(false)
+            .within(waiting.timeout, async |progress| see_through(cloud, wish, waived, progress).await)
+            .await?;
         output::lines([wish.outcome(picture)])?;
     }
     Ok(())
 }
 
-async fn see_through(cloud: &Cloud, wish: &Wish, progress: &mut Progress) -> Result<()> {
+async fn see_through(cloud: &Cloud, wish: &Wish, waived: Option<Rule>, progress: &mut Progress) -> Result<()> {
     let (mut failures, mut most) = (Failures::new(), 0);
     loop {
         if let Some(picture) = progress.bear(cloud.picture(Depth::Watchful).await)? {
             let fleet = wish.granted(picture.fleet());
             let layout = Layout::of(&fleet);
             let left = wish.moves(&layout);
-            if picture.is_seen && wish.is_fulfilled(&layout, &left) {
+            let moves_leaders = matches!(wish, Wish::Rebalance) && picture.snapshot.status().balancing_leaders;
+            if picture.is_seen && wish.is_fulfilled(&layout, &left) && !moves_leaders {
                 return Ok(());
             }
             let to_go = left.moves.len() + left.stuck.len();
@@ -165,7 +179,7 @@ async fn see_through(cloud: &Cloud, wish: &Wish, progress: &mut Progress) -> Res
                 stalled.map_or(message.clone(), |it| format!("{message}; stalled ({}): {}", it.reason, it.message));
             progress.show(&message, fleet.cluster.is_ok().then_some((most - to_go, most)), None)?;
             if picture.snapshot.is_run_by_apache() {
-                move_here(cloud, &picture, wish, &mut failures).await?;
+                move_here(cloud, &picture, wish, waived, &mut failures).await?;
             } else {
                 check_controller(&picture, wish, left.moves.iter().all(|planned| planned.stranded.is_some()))?;
             }
@@ -177,6 +191,7 @@ async fn see_through(cloud: &Cloud, wish: &Wish, progress: &mut Progress) -> Res
 fn check_controller(picture: &Picture, wish: &Wish, can_move_nothing: bool) -> Result<()> {
     let ends_moves = |reason: &str| match reason {
         "MoveFailed"
+        | "HandOffFailed"
         | "CannotMove"
         | "CredentialsRefused"
         | "SolrUnreachable"
@@ -200,20 +215,40 @@ fn check_controller(picture: &Picture, wish: &Wish, can_move_nothing: bool) -> R
 }
 
 /// One pass of the mover, with no controller.
-async fn move_here(cloud: &Cloud, picture: &Picture, wish: &Wish, failures: &mut Failures) -> Result<()> {
+async fn move_here(
+    cloud: &Cloud,
+    picture: &Picture,
+    wish: &Wish,
+    waived: Option<Rule>,
+    failures: &mut Failures,
+) -> Result<()> {
     refuse_under_lock(picture)?;
     let mut fleet = wish.granted(picture.fleet());
     // Restarts and scaling are that operator's business.
     fleet.pods.iter_mut().for_each(|pod| pod.restart = None);
     (fleet.scaling.vacate, fleet.failures) = (false, failures.clone());
+    (fleet.policy.waived, fleet.elections.error) = (waived, Some("the plugin has no way to ZooKeeper".into()));
     let operation = operate(&Layout::of(&fleet));
+    let has_failed = |it: &HandOff| Some((it.describe(), failures.get(&it.key()).filter(|it| it.is_lasting())?));
+    if let Some((hand_off, failure)) = operation.hand_offs.iter().find_map(has_failed) {
+        bail!(Unfinished::Stalled(format!(
+            "cannot hand {hand_off}: {}. The leader stays, because deleting it can lose acknowledged writes. \
+             Fix the cause, or stop all writes and run this again with `--waive hand-off`",
+            failure.error
+        )));
+    }
     if let Some(stall) = operation.stall.filter(|stall| matches!(stall.reason, "MoveFailed" | "CannotMove")) {
         bail!(Unfinished::Stalled(format!("{}. Running this again resumes it", stall.message)));
     }
-    if let Some(via) =
+    let solr = &cloud.solr(&picture.snapshot).await?;
+    if !operation.hand_off_steps.is_empty() {
+        let (admin, pods) = (cloud.admin(&picture.snapshot, solr).await, endpoints(&picture.snapshot));
+        let calls = Calls { solr, admin: admin.as_ref(), store: None, pods: &pods, on_step: &|_, _| {} };
+        handoff::execute(&operation.hand_off_steps, &fleet, &calls, failures).await;
+    } else if let Some(via) =
         endpoints(&picture.snapshot).iter().find(|pod| picture.snapshot.solr.answered_by.as_ref() == Some(&pod.pod))
     {
-        mover::execute(&operation.solr_steps, &fleet, &cloud.solr(&picture.snapshot).await?, via, failures).await;
+        mover::execute(&operation.solr_steps, &fleet, solr, via, failures).await;
     }
     Ok(())
 }

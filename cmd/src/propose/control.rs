@@ -33,13 +33,21 @@ pub fn pause(picture: &Picture, is_wanted: bool) -> Result<Proposal> {
 pub fn waive(picture: &Picture, rule: Rule) -> Result<Proposal> {
     needs_our_controller(&picture.snapshot, "waiving a rule")?;
     let (mut fleet, names) = (picture.fleet().clone(), picture.snapshot.names());
-    let was_held_by_it = fleet.hold.take_if(|hold| hold.rule == rule).is_some();
+    let moves_leaders = rule == Rule::HandOff && !picture.operation.moves.moves.is_empty();
+    let was_held_by_it = fleet.hold.take_if(|hold| hold.rule == rule).is_some() || moves_leaders;
+    let danger = (rule == Rule::HandOff).then(|| {
+        "Warning: leaders are deleted or stopped as they are. Solr can lose writes that it acknowledges at that moment, \
+         so stop all writes first."
+    });
     if !was_held_by_it && fleet.pods.iter().all(|pod| pod.restart.is_none() || pod.deferred.is_some()) {
         bail!("no rollout is running; start one with `{} --waive {rule}`", names.command("rollout restart"));
     }
     fleet.policy.waived = Some(rule);
     Ok(Proposal {
-        preview: PlanView::new(picture, &picture.assessment, &fleet).lines(false),
+        preview: paragraphs([
+            PlanView::new(picture, &picture.assessment, &fleet).lines(false),
+            danger.into_iter().map(Into::into).collect(),
+        ]),
         question: Some(format!("Set {rule} aside until this rollout ends?")),
         write: Write::ask(Ask::Waive { rule: rule.to_string() }),
         done: format!("{rule} is waived for this rollout of {}.", names.cloud),

@@ -7,7 +7,8 @@ use bytesize::ByteSize;
 use kube::ResourceExt;
 use solrcloud_core::apache;
 use solrcloud_core::fleet::{Drain, Fleet, NoRoom};
-use solrcloud_core::layout::Layout;
+use solrcloud_core::handoff::{HandOff, balance_leaders, plan_hand_offs};
+use solrcloud_core::layout::{Layout, ShardView};
 use solrcloud_core::mover::{Moves, Purpose, is_beyond_repair, may_rebalance, plan_moves};
 use solrcloud_core::request::Ask;
 use solrcloud_core::text::{count, shell_word, some_of};
@@ -91,6 +92,16 @@ impl Wish {
         all
     }
 
+    /// The changes of leader that come first, or that are all there is to do.
+    fn hand_offs(&self, picture: &Picture, layout: &Layout, left: &Moves) -> Vec<HandOff> {
+        let balances = picture.snapshot.spec().update_strategy.managed.balance_leaders != Some(false);
+        match self {
+            _ if picture.snapshot.is_run_by_apache() => Vec::new(),
+            Self::Rebalance if balances && left.moves.is_empty() => balance_leaders(layout),
+            _ => plan_hand_offs(layout, left, &[]),
+        }
+    }
+
     /// Whether this reading of Solr shows it fulfilled.
     pub fn is_fulfilled(&self, layout: &Layout, left: &Moves) -> bool {
         let is_empty =
@@ -98,6 +109,7 @@ impl Wish {
         layout.fleet.whole_state().is_ok()
             && left.moves.is_empty()
             && left.stuck.is_empty()
+            && !layout.searched().any(ShardView::is_electing)
             && match self {
                 Self::Evict { pods, .. } => pods.iter().all(is_empty),
                 Self::Rebalance => may_rebalance(layout),
@@ -156,11 +168,12 @@ pub async fn propose(cloud: &Cloud, picture: &Picture, wish: &Wish) -> Result<Pr
         bail!("no replica is moved while Solr's state cannot be read: {error}");
     }
     let fleet = wish.granted(picture.fleet());
-    let (left, is_fulfilled) = {
+    let (left, is_fulfilled, hand_offs) = {
         let layout = Layout::of(&fleet);
         let left = wish.moves(&layout);
         let is_fulfilled = wish.is_fulfilled(&layout, &left);
-        (left, is_fulfilled)
+        let hand_offs = wish.hand_offs(picture, &layout, &left);
+        (left, is_fulfilled, hand_offs)
     };
     let hopeless: Vec<_> =
         left.stuck.iter().filter(|stuck| stuck.cannot_proceed).map(|stuck| stuck.reason.as_str()).collect();
@@ -179,6 +192,7 @@ pub async fn propose(cloud: &Cloud, picture: &Picture, wish: &Wish) -> Result<Pr
     match wish {
         // An empty pod is still marked, so that it stays empty.
         Wish::Evict { .. } => {}
+        Wish::Rebalance if is_fulfilled && !hand_offs.is_empty() => {}
         _ if is_fulfilled => return Ok(Proposal::nothing(wish.outcome(picture))),
         Wish::Rebalance if left.moves.is_empty() => {
             bail!("replicas are evened out only while every pod is up and nothing else is under way")
@@ -205,8 +219,20 @@ pub async fn propose(cloud: &Cloud, picture: &Picture, wish: &Wish) -> Result<Pr
     let dropped = left.moves.iter().filter(|planned| planned.to.is_none()).count();
     let (question, done) =
         summary(if is_repair { "Rebuild" } else { "Move" }, left.moves.len() + left.stuck.len() - dropped, dropped);
+    let leaders = count(hand_offs.len(), "leader");
+    let (question, done) = match question {
+        None if !hand_offs.is_empty() => (Some(format!("Hand over {leaders}?")), format!("{leaders} to hand over.")),
+        question => (question, done),
+    };
+    let hand_offs = hand_offs
+        .iter()
+        .filter_map(|it| Some([it.shard_name(), it.leader.place.clone(), it.followers.first()?.place.clone()]));
     Ok(Proposal {
-        preview: paragraphs([table(&["SHARD", "TYPE", "FROM", "TO", "SIZE"], rows), waiting.chain(paused).collect()]),
+        preview: paragraphs([
+            table(&["SHARD", "LEADER NOW", "NEW LEADER"], hand_offs),
+            table(&["SHARD", "TYPE", "FROM", "TO", "SIZE"], rows),
+            waiting.chain(paused).collect(),
+        ]),
         question,
         write: wish.write(picture),
         done,

@@ -1,6 +1,7 @@
 //! The waves done, running and to come.
 
 use ratatui::text::Line;
+use solrcloud_core::handoff::Cause;
 use solrcloud_core::mover::Stage;
 use solrcloud_core::text::count;
 
@@ -84,8 +85,10 @@ fn entries(picture: &Picture) -> Vec<Entry> {
             (true, _) => {
                 pod(Tone::Busy, '▶', &planned.name, format!("{}: {}", planned.phase.describe(), planned.reason))
             }
-            (false, Some(rule)) => pod(Tone::Plain, '·', &planned.name, format!("{rule}: {}", planned.reason)),
-            (false, None) => pod(Tone::Plain, '·', &planned.name, planned.reason.clone()),
+            (false, Some(rule)) => {
+                pod(Tone::Plain, '·', &planned.name, format!("{rule}: {}", planned.reason_and_hand_offs()))
+            }
+            (false, None) => pod(Tone::Plain, '·', &planned.name, planned.reason_and_hand_offs()),
         }));
     }
     entries.extend(plan.blocked.first().map(|_| Entry::Heading("Blocked".into())));
@@ -93,6 +96,9 @@ fn entries(picture: &Picture) -> Vec<Entry> {
         true => pod(Tone::Bad, '✗', &blocked.name, format!("{}, cannot proceed: {}", blocked.rule, blocked.reason)),
         false => pod(Tone::Warn, '!', &blocked.name, format!("{}: {}", blocked.rule, blocked.reason)),
     }));
+    let hand_offs = picture.operation.hand_offs.iter().filter(|hand_off| hand_off.cause != Cause::PodRestart);
+    entries.extend(hand_offs.clone().next().map(|_| Entry::Heading("Leaders".into())));
+    entries.extend(hand_offs.map(|it| pod(Tone::Busy, '▶', &it.leader.place, format!("handing {}", it.describe()))));
     if !moves.moves.is_empty() || !moves.stuck.is_empty() {
         entries.push(Entry::Heading("Moves".into()));
     }

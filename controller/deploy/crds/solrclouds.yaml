@@ -4747,6 +4747,9 @@ spec:
                 properties:
                   managed:
                     properties:
+                      balanceLeaders:
+                        description: "Even out shard leaders over the pods after a rollout or a rebalance. Default: true."
+                        type: boolean
                       maintenanceWindows:
                         description: "When a change may restart pods. Default: at any time."
                         items:
@@ -5281,6 +5284,9 @@ spec:
                   type: boolean
                 type: object
               backupRestoreReady:
+                type: boolean
+              balancingLeaders:
+                description: Whether shard leaders are still to be evened out.
                 type: boolean
               conditions:
                 items:

@@ -8,6 +8,7 @@ use solrcloud_crd::{ReclaimPolicy, SolrCloudStatus};
 use crate::action::{Action, Kind, Verb};
 use crate::assess::{Assessment, assess_with};
 use crate::fleet::{Fleet, Hold, Process};
+use crate::handoff::HandOff;
 use crate::layout::{Layout, ShardView};
 use crate::names::{IN_PLACE, TEMPLATE_DIGEST};
 use crate::operate::{Operation, PodStep, SolrStep, Stall, operate};
@@ -23,6 +24,8 @@ pub struct Decision {
     /// To be stored before anything is done.
     pub status: SolrCloudStatus,
     pub actions: Vec<Action>,
+    /// To be made before the Solr steps.
+    pub hand_offs: Vec<HandOff>,
     pub solr_steps: Vec<SolrStep>,
     /// Whether the `Apply` actions name every object that the cloud should own, so that others may go.
     pub is_complete: bool,
@@ -150,6 +153,7 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         unavailable_shards: status::dark_shards(&layout).count(),
         status,
         actions,
+        hand_offs: operation.hand_off_steps,
         solr_steps: operation.solr_steps,
         plan: operation.plan,
         fleet: fleet.clone(),
@@ -178,7 +182,8 @@ fn protection(layout: &Layout, operation: &Operation) -> Protection {
     if pods().any(|pod| !fleet.pods[pod].data_persists && !upkeep::is_empty_and_ephemeral(layout, pod)) {
         return Protection::AllButEmpty;
     }
-    let is_at_rest = operation.pod_steps.is_empty() && operation.plan.under_way().next().is_none();
+    let is_at_rest =
+        operation.pod_steps.is_empty() && operation.hand_offs.is_empty() && operation.plan.under_way().next().is_none();
     let is_healthy = fleet.whole_state().is_ok()
         && pods().all(|pod| layout.is_up(pod))
         && layout.searched().all(ShardView::is_whole);
@@ -192,7 +197,7 @@ fn protection(layout: &Layout, operation: &Operation) -> Protection {
 /// Kubernetes tells us of its changes, but Solr must be asked.
 fn look_again_in(snapshot: &Snapshot, fleet: &Fleet, operation: &Operation, status: &SolrCloudStatus) -> Duration {
     let runs = fleet.pods.iter().any(|pod| pod.process == Process::Running);
-    let is_moving = !operation.moves.moves.is_empty() || !operation.moves.stuck.is_empty();
+    let is_moving = operation.moves != Default::default() || !operation.hand_off_steps.is_empty();
     let is_waiting =
         operation.plan.hold.is_none() && operation.plan.blocked.iter().any(|blocked| blocked.rule < Rule::Spec);
     let is_active =

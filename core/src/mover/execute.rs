@@ -57,10 +57,9 @@ async fn call(step: &SolrStep, fleet: &Fleet, solr: &SolrClient, via: &Endpoint)
         SolrStep::Remove(planned) => {
             // Nothing is deleted on the strength of one reading.
             let again = Fleet { cluster: Ok(Arc::new(solr.cluster_status(via).await?)), ..fleet.clone() };
-            if !plan_moves(&Layout::of(&again)).moves.contains(planned) {
-                return Ok(false);
-            }
-            let doomed = if let Stage::Undoing(copy) = &planned.stage { copy } else { &planned.replica };
+            let layout = Layout::of(&again);
+            let is_due = plan_moves(&layout).moves.contains(planned) && !planned.awaits_hand_off(&layout);
+            let Some(doomed) = planned.doomed().filter(|_| is_due) else { return Ok(false) };
             solr.delete_replica(via, &planned.collection, &planned.shard, doomed).await
         }
     }

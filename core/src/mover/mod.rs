@@ -76,6 +76,23 @@ impl Move {
         self.stage == Stage::Queued || self.to.is_none()
     }
 
+    /// The replica that is to be deleted now, if any is.
+    pub fn doomed(&self) -> Option<&str> {
+        match &self.stage {
+            Stage::Finishing => Some(&self.replica),
+            Stage::Undoing(copy) => Some(copy),
+            Stage::Queued | Stage::Copying => None,
+        }
+    }
+
+    /// Whether the replica that is to be deleted still leads its shard.
+    pub fn awaits_hand_off(&self, layout: &Layout) -> bool {
+        let is_its_shard =
+            |view: &&ShardView| view.shard.name == self.shard && view.shard.collection == self.collection;
+        let view = self.doomed().and_then(|doomed| Some((layout.shards.iter().find(is_its_shard)?, doomed)));
+        view.is_some_and(|(view, doomed)| crate::handoff::must_stay(layout.fleet, view, doomed))
+    }
+
     /// What its failures are counted under.
     pub fn key(&self) -> String {
         format!("move {} {}", self.shard_name(), self.replica)

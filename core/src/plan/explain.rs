@@ -35,6 +35,7 @@ impl Scene<'_> {
                 self.wave.is_empty() && !shard.is_some_and(|shard| self.has_a_peer_to_wait_for(pod, shard))
             }
             Rule::SingleCopy => self.wave.is_empty(),
+            Rule::NotLive => self.wave.is_empty() && !self.layout.is_up(pod),
             Rule::UnknownState | Rule::UnknownNode | Rule::NoLeader => true,
             Rule::KeepLeader | Rule::ShardBudget => shard.is_some_and(|shard| self.dead_copy(shard).is_some()),
             Rule::OverseerLast => matches!(self.layout.fleet.overseer, Overseer::Unknown(_)),
@@ -71,6 +72,11 @@ impl Scene<'_> {
                 let unknown = &fleet.pods[self.unknown_pod.unwrap_or(pod)];
                 format!("{} is Ready, but Solr has no live node called {}", unknown.name, unknown.node)
             }
+            (Rule::NotLive, _) => format!(
+                "it runs but does not look healthy, so it may be serving, and too much else is down to risk that; \
+                 if it is stuck, run `{} {rule}`",
+                fleet.names.command("rollout waive")
+            ),
             (Rule::LetRecover, _) => "it is recovering, and there is other work to do first".into(),
             (Rule::OverseerLast, Overseer::Unknown(error)) => format!("the overseer cannot be found: {error}"),
             (Rule::OverseerLast, _) if self.overseer != Some(pod) => "the overseer is restarting, alone".into(),
@@ -94,7 +100,11 @@ impl Scene<'_> {
             let copy = view.copies.iter().find(|copy| copy.pod != Some(pod) && wanted(self.state(copy)));
             copy.map_or_else(String::new, |copy| {
                 let is_restarting = copy.pod.is_some_and(|pod| self.down[pod]);
-                let state = if is_restarting { "restarting" } else { copy.state.describe() };
+                let state = match () {
+                    () if is_restarting => "restarting",
+                    () if copy.is_behind => "active, but must recover missed writes",
+                    () => copy.state.describe(),
+                };
                 format!("the copy on {} is {state}", layout.place_of(copy))
             })
         };

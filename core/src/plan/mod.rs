@@ -21,7 +21,7 @@ pub use self::rule::Rule;
 use self::scene::Scene;
 use crate::fleet::{Fleet, Hold, Process};
 use crate::layout::{CopyState, Layout};
-use crate::text::count;
+use crate::text::{count, some_of};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,8 +55,29 @@ pub struct Planned {
     /// The rule that keeps it out of the wave before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Rule>,
+    /// The shards that it leads and hands over first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hand_offs: Vec<Succession>,
     #[serde(skip)]
     pub pod: usize,
+}
+
+/// A shard, and the pod that will lead it next.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Succession {
+    pub shard: String,
+    pub to: String,
+}
+
+impl Planned {
+    /// The reason, and where its leaders go.
+    pub fn reason_and_hand_offs(&self) -> String {
+        let targets: std::collections::BTreeSet<&String> = self.hand_offs.iter().map(|it| &it.to).collect();
+        match self.hand_offs.len() {
+            leaders if leaders == 0 || self.phase == Phase::HandingOver => self.reason.clone(),
+            leaders => format!("{}; first it hands {} to {}", self.reason, count(leaders, "leader"), some_of(targets)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,6 +85,7 @@ pub enum Phase {
     Waiting,
     Next,
     Leaving,
+    HandingOver,
     Moving,
     Restarting,
     Recovering,
@@ -79,6 +101,7 @@ impl Phase {
             Self::Waiting => "waiting",
             Self::Next => "next",
             Self::Leaving => "leaving the Service",
+            Self::HandingOver => "handing over its leaders",
             Self::Moving => "moving replicas",
             Self::Restarting => "restarting",
             Self::Recovering => "recovering",
@@ -149,6 +172,7 @@ pub fn plan_around(layout: &Layout, evacuating: &[usize]) -> Plan {
             };
             first.push(Planned { rule: held_by.map(|held| held.rule), ..planned(fleet, pod, phase, reason) });
         }
+        first.iter_mut().for_each(|planned| planned.hand_offs = successions(&scene, planned.pod));
         plan.waves.push(Wave { pods: std::mem::take(&mut first) });
         before = Some(scene.clone());
         scene.finish_wave();
@@ -165,7 +189,29 @@ pub fn plan_around(layout: &Layout, evacuating: &[usize]) -> Plan {
 
 fn planned(fleet: &Fleet, pod: usize, phase: Phase, reason: String) -> Planned {
     let member = &fleet.pods[pod];
-    Planned { name: member.name.clone(), node: member.node.clone(), reason, phase, rule: None, pod }
+    Planned {
+        name: member.name.clone(),
+        node: member.node.clone(),
+        reason,
+        phase,
+        rule: None,
+        hand_offs: Vec::new(),
+        pod,
+    }
+}
+
+fn successions(scene: &Scene, pod: usize) -> Vec<Succession> {
+    let layout = scene.layout;
+    let succession = |&shard: &usize| {
+        let view = &layout.shards[shard];
+        scene.leaders[shard].filter(|&leader| view.copies[leader].pod == Some(pod) && !view.is_retired())?;
+        Some(Succession {
+            shard: view.shard.to_string(),
+            to: layout.place_of(&view.copies[scene.successor(shard)?]).into(),
+        })
+    };
+    let hands_over = scene.down[pod] && layout.fleet.policy.waived != Some(Rule::HandOff);
+    layout.shards_on[pod].iter().filter(|_| hands_over).filter_map(succession).collect()
 }
 
 /// Opens the first wave with the pods that are already on their way down or back.

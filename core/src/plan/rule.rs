@@ -12,10 +12,12 @@ pub enum Rule {
     Moving,
     UnknownState,
     UnknownNode,
+    NotLive,
     SingleCopy,
     ShardBusy,
     NoLeader,
     RecoverySource,
+    HandOff,
     KeepLeader,
     ShardBudget,
     LetRecover,
@@ -31,9 +33,11 @@ pub enum Rule {
 }
 
 impl Rule {
-    /// The rules that cost availability at worst. The others guard data.
-    pub const WAIVABLE: [Self; 8] = [
+    /// The rules that cost availability at worst, and `hand-off`, which can cost the writes of a few seconds.
+    pub const WAIVABLE: [Self; 10] = [
         Self::UnknownNode,
+        Self::NotLive,
+        Self::HandOff,
         Self::SingleCopy,
         Self::ShardBusy,
         Self::NoLeader,
@@ -51,6 +55,8 @@ impl Rule {
             Self::Moving => "moving",
             Self::UnknownState => "unknown-state",
             Self::UnknownNode => "unknown-node",
+            Self::NotLive => "not-live",
+            Self::HandOff => "hand-off",
             Self::SingleCopy => "single-copy",
             Self::ShardBusy => "shard-busy",
             Self::NoLeader => "no-leader",

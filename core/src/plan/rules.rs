@@ -48,12 +48,54 @@ impl Scene<'_> {
         });
         let budgets = std::iter::once_with(move || {
             [
+                of_pod(Rule::NotLive, self.may_only_look_down(pod) && !self.can_spare(pod)),
                 of_pod(Rule::OverseerLast, !self.overseer_allows(pod)),
                 of_pod(Rule::PodBudget, !self.unavailable[pod] && self.unavailable_count >= self.pod_limit()),
             ]
         });
         let all = unknown.into_iter().flatten().chain(by_shard).chain(budgets.flatten().flatten());
         all.filter(move |refusal| !is_harmless && fleet.policy.waived != Some(refusal.rule))
+    }
+
+    /// A running pod that looks down may be reconnecting to ZooKeeper, in a long GC pause, or cut off from us only.
+    fn may_only_look_down(&self, pod: usize) -> bool {
+        let member = &self.layout.fleet.pods[pod];
+        let is_coming = |(_, copy): (_, &Copy)| copy.state != CopyState::Serving && !copy.state.is_dead();
+        member.process == Process::Running
+            && !member.has_never_been_ready
+            && (!self.layout.is_up(pod) || self.layout.counted_copies_on(pod).any(is_coming))
+    }
+
+    /// Whether the budgets would let the pod go if all its replicas were serving.
+    fn can_spare(&self, pod: usize) -> bool {
+        let policy = self.layout.fleet.policy;
+        let others_down = self.unavailable_count - usize::from(self.unavailable[pod]);
+        let can_spare_from = |shard: &ShardView| {
+            let (here, elsewhere) = self.tally(pod, shard);
+            let is_single = elsewhere.able_to_lead == 0 && policy.single_copy == SingleCopyShards::Restart;
+            let keeps_a_leader = here.able_to_lead == 0 || elsewhere.serving_and_able > 0 || is_single;
+            let keeps_a_reader = elsewhere.serving > 0 || elsewhere.may_return == 0 || is_single;
+            let is_in_budget = !self.is_over_budget(&here, &elsewhere) || policy.waived == Some(Rule::ShardBudget);
+            here.may_return == 0 || shard.is_retired() || (keeps_a_leader && keeps_a_reader && is_in_budget)
+        };
+        (others_down < self.pod_limit() || policy.waived == Some(Rule::PodBudget))
+            && self.layout.shards_on[pod].iter().all(|&shard| can_spare_from(&self.layout.shards[shard]))
+    }
+
+    /// The shard's copies on this pod, and those elsewhere.
+    fn tally(&self, pod: usize, shard: &ShardView) -> (Tally, Tally) {
+        let (mut here, mut elsewhere) = (Tally::default(), Tally::default());
+        for copy in &shard.copies {
+            let tally = if copy.pod == Some(pod) { &mut here } else { &mut elsewhere };
+            tally.add(copy, self.state(copy));
+        }
+        (here, elsewhere)
+    }
+
+    /// Several copies on one pod can only go together, so a shard that is otherwise whole allows it.
+    fn is_over_budget(&self, here: &Tally, elsewhere: &Tally) -> bool {
+        let missing = elsewhere.all - elsewhere.serving;
+        missing > 0 && missing + here.all > self.layout.fleet.policy.copies.of(here.all + elsewhere.all)
     }
 
     pub fn pod_limit(&self) -> usize {
@@ -72,11 +114,7 @@ impl Scene<'_> {
             return [None; 8];
         }
         let fleet = self.layout.fleet;
-        let (mut here, mut elsewhere) = (Tally::default(), Tally::default());
-        for copy in &shard.copies {
-            let tally = if copy.pod == Some(pod) { &mut here } else { &mut elsewhere };
-            tally.add(copy, self.state(copy));
-        }
+        let (here, elsewhere) = self.tally(pod, shard);
         let leads = self.leaders[index].is_some_and(|leader| shard.copies[leader].pod == Some(pod));
         let is_single = here.able_to_lead > 0 && elsewhere.able_to_lead == 0;
         // A pod that has left the Service has had its chance to be emptied.
@@ -94,9 +132,8 @@ impl Scene<'_> {
         let reader_returns = || shard.copies.iter().filter_map(|copy| copy.pod).any(|it| self.wave.contains(&it));
         let takes_last_reader =
             here.may_serve > 0 && elsewhere.serving == 0 && elsewhere.all > 0 && (!is_single || reader_returns());
-        // Several copies on one pod can only go together, so a shard that is otherwise whole allows it.
-        let missing = elsewhere.all - elsewhere.serving;
-        let over_budget = missing > 0 && missing + here.all > fleet.policy.copies.of(shard.copies.len());
+        // A pod that has left the Service waits out the election that its own hand-off began.
+        let awaits_election = || fleet.pods[pod].leaving_since.is_some() && elsewhere.serving_and_able > 0;
 
         let rule = |rule, refuses: bool| refuses.then_some(rule);
         [
@@ -104,10 +141,10 @@ impl Scene<'_> {
             rule(Rule::Moving, here.moving > 0 && !self.healed.contains(&true)),
             rule(Rule::SingleCopy, here.may_serve > 0 && single_copy_blocks && !shard.is_busy),
             rule(Rule::ShardBusy, here.up > 0 && shard.is_busy),
-            rule(Rule::NoLeader, here.up > 0 && self.leaders[index].is_none()),
+            rule(Rule::NoLeader, here.up > 0 && self.leaders[index].is_none() && !awaits_election()),
             rule(Rule::RecoverySource, leads && elsewhere.up > elsewhere.may_serve),
             rule(Rule::KeepLeader, takes_last_leader || takes_last_reader),
-            rule(Rule::ShardBudget, here.may_serve > 0 && over_budget),
+            rule(Rule::ShardBudget, here.may_serve > 0 && self.is_over_budget(&here, &elsewhere)),
         ]
     }
 
@@ -148,6 +185,7 @@ struct Tally {
     may_lead: usize,
     serving_and_able: usize,
     hold_data: usize,
+    may_return: usize,
     moving: usize,
 }
 
@@ -162,6 +200,7 @@ impl Tally {
         self.may_lead += usize::from(copy.can_lead() && state.may_serve());
         self.serving_and_able += usize::from(copy.can_lead() && is_serving);
         self.hold_data += usize::from(state != CopyState::Lost);
+        self.may_return += usize::from(!state.is_dead());
         self.moving += usize::from(copy.is_moving);
     }
 }

@@ -85,15 +85,9 @@ impl<'a> Scene<'a> {
             if self.leaders[shard].is_some_and(|leader| !is_down(&copies[leader])) {
                 continue;
             }
-            // Solr elects the copy that has been up the longest, so one that is still to restart comes first.
-            let rank = |copy: &Copy| match self.state(copy) {
-                CopyState::Serving => Some(usize::from(copy.pod.is_some_and(|pod| self.healed[pod]))),
-                _ => copy.pod.is_some_and(|pod| wave.contains(&pod)).then_some(2),
-            };
-            let able = copies.iter().zip(0..).filter(|(copy, _)| copy.can_lead());
-            let successor = able.filter_map(|(copy, index)| Some((rank(copy)?, index))).min();
+            let returns = |copy: &Copy| copy.can_lead() && copy.pod.is_some_and(|pod| wave.contains(&pod));
             self.elections += usize::from(self.leaders[shard].is_some());
-            self.leaders[shard] = successor.map(|(_, index)| index);
+            self.leaders[shard] = self.successor(shard).or_else(|| copies.iter().position(returns));
         }
         for &pod in &wave {
             self.down[pod] = false;
@@ -103,6 +97,14 @@ impl<'a> Scene<'a> {
         }
         self.overseer = self.overseer.filter(|pod| self.pending[*pod] || !wave.contains(pod));
         wave
+    }
+
+    /// The copy that a hand-off would choose, if the shard's leader is in this wave.
+    pub fn successor(&self, shard: usize) -> Option<usize> {
+        let view = &self.layout.shards[shard];
+        let able = view.copies.iter().zip(0..).filter(|(it, _)| it.can_lead() && self.state(it) == CopyState::Serving);
+        let rank = |copy| self.layout.rank_as_successor(view, copy, |pod| self.pending[pod]);
+        able.min_by_key(|(copy, _)| rank(copy)).map(|(_, index)| index)
     }
 
     pub fn leader_count(&self, pod: usize) -> usize {

@@ -23,6 +23,7 @@ impl Renderer<'_> {
         let options = &self.spec.custom_solr_kube_options.config_map_options;
         let data = json!({
             "solr.xml": self.solr_xml(),
+            super::generation::JETTY_FILE: include_str!("scripts/drain-connections.xml"),
             super::tls::PASSWORD_SCRIPT: self.reads_password_files().then_some(include_str!("scripts/tls-passwords.sh")),
         });
         let labels = self.labels(names::SOLR, &options.labels);

@@ -4,6 +4,7 @@ mod addresses;
 mod backup;
 mod config;
 mod env;
+mod generation;
 mod pod_template;
 mod security;
 mod services;
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 use solrcloud_crd::{SolrCloudSpec, TextMap};
 
 pub use self::addresses::url;
+pub use self::generation::{LATEST, generation_in, raised_to};
 pub use self::security::{bootstrap_secret, security_json};
 use crate::action::{Action, Kind};
 use crate::json::{merged, without_nulls};

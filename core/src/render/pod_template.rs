@@ -1,6 +1,6 @@
 //! The Solr pod. One template serves Solr 9 and 10.
 //!
-//! Any change to what a given spec renders restarts every cloud at the next upgrade. A golden test pins it.
+//! A change here would restart every cloud at the next upgrade, so improvements go in `generation`.
 
 use k8s_openapi::api::core::v1::{Probe, SecurityContext};
 use serde_json::{Value, json};
@@ -36,8 +36,8 @@ impl Parts {
 }
 
 impl Renderer<'_> {
-    /// None while it waits for the addresses of the pods' Services.
-    pub fn template(&self) -> Option<Value> {
+    /// The first generation, which later ones build on.
+    pub(super) fn first_template(&self) -> Option<Value> {
         let options = &self.spec.custom_solr_kube_options.pod_options;
         let mut parts = Parts::default();
         self.add_storage_and_config(&mut parts);

@@ -44,8 +44,16 @@ pub fn security_json(snapshot: &Snapshot, users: &[(&str, &str, &[u8])]) -> Valu
         ("read", json!(["admin", "users"])),
         ("all", json!(["admin"])),
     ];
-    let permissions =
-        paths.iter().enumerate().map(probe).chain(named.map(|(name, role)| json!({ "name": name, "role": role })));
+    let hand_off = json!({
+        "name": "k8s-hand-off", "role": ["admin", "k8s"], "collection": null,
+        "path": "/admin/cores", "params": { "action": ["REJOINLEADERELECTION"] },
+    });
+    let permissions = paths
+        .iter()
+        .enumerate()
+        .map(probe)
+        .chain([hand_off])
+        .chain(named.map(|(name, role)| json!({ "name": name, "role": role })));
     json!({
         "authentication": {
             "class": "solr.BasicAuthPlugin",

@@ -4,10 +4,14 @@ use crate::decide::decide;
 use crate::json::{items, named, text};
 use crate::testing::{created, edited, running};
 
-fn template(spec: Value) -> Value {
+fn with_pem_files(spec: Value) -> Snapshot {
     let mut snapshot = created(spec);
     snapshot.inputs.keystore_missing = true;
-    Renderer::new(&snapshot).template().unwrap()
+    snapshot
+}
+
+fn template(spec: Value) -> Value {
+    Renderer::new(&with_pem_files(spec)).template().unwrap()
 }
 
 fn applied(snapshot: &Snapshot, kind: Kind, name: &str) -> Value {
@@ -22,16 +26,15 @@ fn every_feature() -> Value {
     serde_saphyr::from_str(include_str!("every-feature.yaml")).unwrap()
 }
 
-/// If this fails, upgrading the controller would restart every cloud. Make the change depend on a new field instead.
+/// If this fails, upgrading the controller would restart every cloud. Add a generation instead.
 #[test]
 fn the_pod_templates_are_as_released() {
     let yaml = |value: &Value| serde_saphyr::to_string(value).unwrap();
     for (name, spec) in [("default", json!({})), ("every_feature", every_feature())] {
         let ensemble = applied(&created(spec.clone()), Kind::StatefulSet, "books-solrcloud-zookeeper");
-        insta::assert_snapshot!(
-            name,
-            yaml(&json!({ "solr": template(spec), "zookeeper": ensemble["spec"]["template"] }))
-        );
+        let first = Renderer::new(&with_pem_files(spec.clone())).first_template();
+        insta::assert_snapshot!(name, yaml(&json!({ "solr": first, "zookeeper": ensemble["spec"]["template"] })));
+        insta::assert_snapshot!(format!("{name}_generation_2"), yaml(&template(spec)));
     }
 }
 

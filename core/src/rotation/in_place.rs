@@ -86,7 +86,8 @@ impl Rotation<'_> {
         let field = |field: &str| {
             let keys = |template: &Value| template["metadata"][field].as_object().cloned().unwrap_or_default();
             let removed = keys(old).into_iter().map(|(key, _)| (key, Value::Null));
-            Value::Object(removed.chain(keys(wanted)).filter(|(key, _)| key != names::SERVING_LABEL).collect())
+            let is_the_pods_own = |key: &str| [names::SERVING_LABEL, names::TEMPLATE_GENERATION].contains(&key);
+            Value::Object(removed.chain(keys(wanted)).filter(|(key, _)| !is_the_pods_own(key)).collect())
         };
         let (mut labels, mut annotations) = (field("labels"), field("annotations"));
         labels[names::REVISION_LABEL] = revision.into();

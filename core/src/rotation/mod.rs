@@ -16,6 +16,7 @@ use solrcloud_crd::{SolrCloudStatus, UpdateMethod};
 
 pub use self::diff::{Change, changes, compare_quantities};
 use crate::fleet::Process;
+use crate::render::raised_to;
 use crate::snapshot::{Snapshot, owner, update_revision};
 use crate::text::some_of;
 use crate::{names, pod, storage};
@@ -109,7 +110,7 @@ impl<'a> Rotation<'a> {
             return Verdict::new(Mode::Enforced, "its revision no longer exists");
         };
         let mut memo = self.changes_from.borrow_mut();
-        self.compare(pod, memo.entry(revision).or_insert_with(|| changes(born, target.1)), target)
+        self.compare(pod, memo.entry(revision).or_insert_with(|| changes(&raised_to(target.1, born), target.1)), target)
     }
 
     fn compare(&self, pod: &Pod, changes: &[Change], target: (&str, &Value)) -> Verdict {

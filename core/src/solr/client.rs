@@ -79,7 +79,32 @@ pub struct SolrClient {
 
 impl SolrClient {
     pub async fn cluster_status(&self, via: &Endpoint) -> Result<ClusterState, SolrError> {
-        let body = self.get(via, CLUSTER_STATUS, READ_TIME, STATE_LIMIT).await?;
+        self.state(via, CLUSTER_STATUS).await
+    }
+
+    /// One collection's state, as this pod sees it.
+    pub async fn collection_status(&self, via: &Endpoint, collection: &str) -> Result<ClusterState, SolrError> {
+        self.state(via, &collections_api(&[("action", "CLUSTERSTATUS"), ("collection", collection)])).await
+    }
+
+    /// Makes a replica leave its shard's election queue, as its leader too, and join it again at the back.
+    pub async fn rejoin_election(
+        &self,
+        pod: &Endpoint,
+        collection: &str,
+        shard: &str,
+        replica: &str,
+        core: &str,
+    ) -> Result<(), SolrError> {
+        // Solr 9 also deletes the znode that `election_node` names. It finds the replica's own without being told.
+        let query = [("collection", collection), ("shard", shard), ("core_node_name", replica), ("core", core)];
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+        let path = format!("/solr/admin/cores?action=REJOINLEADERELECTION&election_node=none&wt=json&{query}");
+        self.json(pod, &path, CHANGE_TIME).await.map(drop)
+    }
+
+    async fn state(&self, via: &Endpoint, path: &str) -> Result<ClusterState, SolrError> {
+        let body = self.get(via, path, READ_TIME, STATE_LIMIT).await?;
         let is_large = body.len() > REPLY_LIMIT / 4;
         let parse = move || parse_cluster_status(&String::from_utf8_lossy(&body)).map_err(reply_error);
         // A huge state must not hold up the other clouds on this thread.

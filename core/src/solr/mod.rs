@@ -2,6 +2,7 @@
 
 mod client;
 mod doubts;
+mod elections;
 mod read;
 mod reply;
 mod state;
@@ -9,7 +10,8 @@ mod tls;
 
 pub use client::{Access, Credentials, Dial, Endpoint, Io, SolrClient, SolrError};
 pub use doubts::Doubts;
+pub use elections::{ElectionStore, Elections, QueueEntry};
 pub use read::{CoreFault, Depth, Health, Overseer, SolrView, read};
 pub use reply::{ReplyError, parse_cluster_status};
-pub use state::{ClusterState, Replica, ReplicaState, ReplicaType, Shard, ShardState};
+pub use state::{ClusterState, CollectionSettings, Replica, ReplicaState, ReplicaType, Shard, ShardState};
 pub use tls::Trust;

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use serde::{Deserialize, Serialize};
 
-use super::{ClusterState, Endpoint, Replica, ReplicaState, SolrClient, SolrError};
+use super::{ClusterState, Elections, Endpoint, Replica, ReplicaState, SolrClient, SolrError};
 
 /// How long one pod may be silent before the next is asked as well.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -61,6 +61,9 @@ pub struct SolrView {
     pub answered_by: Option<String>,
     pub credentials_refused: bool,
     pub refuses_strangers: Option<bool>,
+    /// Only the controller reads these, and only while there is work.
+    #[serde(default)]
+    pub elections: Elections,
 }
 
 impl SolrView {
@@ -73,6 +76,7 @@ impl SolrView {
             answered_by: None,
             credentials_refused: false,
             refuses_strangers: None,
+            elections: Elections::default(),
         }
     }
 }
@@ -122,6 +126,7 @@ pub async fn read(solr: &SolrClient, pods: &[Endpoint], depth: Depth) -> SolrVie
         answered_by: Some(via.pod.clone()),
         credentials_refused: false,
         refuses_strangers: if checks_door { solr.refuses_strangers(via).await } else { None },
+        elections: Elections::default(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ClusterState, Replica, ReplicaState, ReplicaType, Shard, ShardState};
+use super::{ClusterState, CollectionSettings, Replica, ReplicaState, ReplicaType, Shard, ShardState};
 use crate::text::excerpt;
 
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +40,8 @@ struct Reply {
 
 #[derive(Deserialize)]
 struct RawCollection {
+    #[serde(rename = "perReplicaState", default)]
+    per_replica_state: Flag,
     shards: BTreeMap<String, RawShard>,
 }
 
@@ -59,9 +61,31 @@ struct RawReplica {
     state: ReplicaState,
     #[serde(rename = "type", default)]
     kind: ReplicaType,
-    /// Solr sends the string "true"; tools that rewrite the reply make it a boolean.
     #[serde(default)]
-    leader: Value,
+    leader: Flag,
+    #[serde(rename = "property.preferredleader", default)]
+    preferred_leader: Flag,
+}
+
+/// Solr sends the string "true"; tools that rewrite the reply make it a boolean.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
+struct Flag(bool);
+
+impl From<Value> for Flag {
+    fn from(value: Value) -> Self {
+        Self(value == "true" || value == true)
+    }
+}
+
+impl RawCollection {
+    fn settings(&self) -> CollectionSettings {
+        let preferred = self.shards.values().flat_map(|shard| &shard.replicas).filter(|(_, it)| it.preferred_leader.0);
+        CollectionSettings {
+            per_replica_state: self.per_replica_state.0,
+            preferred_leaders: preferred.map(|(name, _)| name.clone()).collect(),
+        }
+    }
 }
 
 pub fn parse_cluster_status(text: &str) -> Result<ClusterState, ReplyError> {
@@ -83,6 +107,8 @@ pub fn parse_cluster_status(text: &str) -> Result<ClusterState, ReplyError> {
     let cluster = reply.cluster.take().map_or(reply, |cluster| *cluster);
     let collections = cluster.collections.ok_or(ReplyError::Missing("collections"))?;
     let live_nodes = cluster.live_nodes.ok_or(ReplyError::Missing("live_nodes"))?;
+    let settings = collections.iter().map(|(name, raw)| (name.clone(), raw.settings()));
+    let settings = settings.filter(|(_, settings)| *settings != CollectionSettings::default()).collect();
     let shards = collections.into_iter().flat_map(|(collection, raw)| {
         raw.shards.into_iter().map(move |(name, shard)| Shard {
             collection: collection.clone(),
@@ -92,12 +118,11 @@ pub fn parse_cluster_status(text: &str) -> Result<ClusterState, ReplyError> {
             replicas: shard.replicas.into_iter().map(replica).collect(),
         })
     });
-    Ok(ClusterState { live_nodes, shards: shards.collect() })
+    Ok(ClusterState { live_nodes, shards: shards.collect(), settings })
 }
 
 fn replica((name, raw): (String, RawReplica)) -> Replica {
-    let leader = raw.leader == "true" || raw.leader == true;
-    Replica { name, core: raw.core, node: raw.node_name, state: raw.state, kind: raw.kind, leader }
+    Replica { name, core: raw.core, node: raw.node_name, state: raw.state, kind: raw.kind, leader: raw.leader.0 }
 }
 
 /// Solr can report a failure inside an HTTP 200.

@@ -1,6 +1,6 @@
 //! Solr's cluster state, reduced to what decisions need.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,19 @@ pub struct ClusterState {
     pub live_nodes: BTreeSet<String>,
     /// Sorted by collection, then by name.
     pub shards: Vec<Shard>,
+    /// By collection, for those that differ from the default.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<String, CollectionSettings>,
+}
+
+/// What is set on a whole collection.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CollectionSettings {
+    /// Each replica's state has a znode of its own.
+    pub per_replica_state: bool,
+    /// The replicas that have Solr's `preferredLeader` property.
+    pub preferred_leaders: BTreeSet<String>,
 }
 
 impl ClusterState {

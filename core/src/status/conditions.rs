@@ -2,17 +2,18 @@
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use solrcloud_crd::SolrCloudStatus;
+use kube::ResourceExt;
+use solrcloud_crd::{SolrCloudStatus, UpdateMethod};
 
 use super::{Findings, Work, dark_shards, degradation};
 use crate::action::Event;
 use crate::layout::Layout;
 use crate::operate::Stall;
-use crate::pod;
 use crate::schedule::whole_seconds;
 use crate::snapshot::Snapshot;
 use crate::text::{count, harmless, some_of};
 use crate::zookeeper::Ensemble;
+use crate::{names, pod, render};
 
 /// How long a cause that often passes must last before it is a stall.
 const GRACE_SECONDS: i64 = 30;
@@ -175,8 +176,24 @@ fn ready(findings: &Findings, work: Option<&Work>, stall: Option<&Stall>) -> Fin
         Some((&index, _)) => {
             not_ready("Starting", format!("{} is not in the Service", findings.layout.fleet.pods[index].name))
         }
-        None => (Some(true), "AllPodsReady", format!("{} ready and current", count(pods.len(), "pod"))),
+        None => {
+            let waiting = template_notice(findings.snapshot).map(|notice| format!("; {notice}")).unwrap_or_default();
+            (Some(true), "AllPodsReady", format!("{} ready and current{waiting}", count(pods.len(), "pod")))
+        }
     }
+}
+
+/// Says that pods have an older generation of our template, and when they get the latest.
+pub fn template_notice(snapshot: &Snapshot) -> Option<String> {
+    let pods = snapshot.solr_pods().into_values();
+    let older = pods.filter(|pod| render::generation_in(pod.metadata.annotations.as_ref()) < render::LATEST).count();
+    let is_adopted = snapshot.stateful_set().is_some_and(|set| set.annotations().contains_key(names::ADOPTED));
+    let when = match snapshot.spec().update_strategy.method {
+        UpdateMethod::Managed if !is_adopted => "their next restart",
+        _ => "the next change of the spec that restarts them",
+    };
+    (older > 0 && !snapshot.is_run_by_apache())
+        .then(|| format!("an improved pod template is waiting for {}; they get it at {when}", count(older, "pod")))
 }
 
 /// The status of an object that the controller leaves alone.

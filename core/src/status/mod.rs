@@ -10,7 +10,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use solrcloud_crd::{SolrCloudStatus, SolrNodeStatus};
 
-pub use self::conditions::{access_stall, beside_apache, events, failing, not_acting};
+pub use self::conditions::{access_stall, beside_apache, events, failing, not_acting, template_notice};
 pub use self::health::{ShardHealth, dark_shards, degradation};
 pub use self::progress::{Work, estimate, restart_counts, work};
 use crate::layout::Layout;

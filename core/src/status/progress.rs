@@ -7,8 +7,8 @@ use solrcloud_crd::{Operation, SolrCloudStatus};
 
 use super::Findings;
 use crate::fleet::Fleet;
+use crate::handoff::Cause;
 use crate::json::digest;
-use crate::layout::{Copy, CopyState};
 use crate::mover::{Purpose, Stage};
 use crate::plan::{Plan, Rule};
 use crate::rotation::Mode;
@@ -38,7 +38,9 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
     let work = |kind, message| Some(Work { kind, message, is_patient: is_copying || is_held(kind) });
 
     let first = moves.moves.iter().find(|planned| planned.purpose != Purpose::Restart).map(|planned| {
-        (planned.purpose, format!("{} to go; moving {}", count(moves.moves.len(), "replica"), planned.describe()))
+        let hand_off = operation.hand_offs.first().map(|first| format!("handing {}", first.describe()));
+        let doing = hand_off.unwrap_or_else(|| format!("moving {}", planned.describe()));
+        (planned.purpose, format!("{} to go; {doing}", count(moves.moves.len(), "replica")))
     });
     let stuck = moves.stuck.iter().find(|stuck| stuck.purpose != Purpose::Restart);
     if let Some((purpose, message)) = first.or(stuck.map(|stuck| (stuck.purpose, stuck.reason.clone()))) {
@@ -97,9 +99,13 @@ pub fn work(findings: &Findings, ledger: &SolrCloudStatus) -> Option<Work> {
             format!("waiting for ZooKeeper: {} of {} members are ready", ensemble.ready, ensemble.members),
         );
     }
-    // Deleting a leader's replica starts an election, in which the other copies may have to recover.
-    let can_lead = |copy: &Copy| copy.can_lead() && copy.state == CopyState::Serving;
-    if let Some(view) = findings.layout.searched().find(|view| !view.has_leader() && view.copies.iter().any(can_lead)) {
+    if let Some(first) = operation.hand_offs.first() {
+        let why = if first.cause == Cause::Balance { "evening out leaders: " } else { "" };
+        let more = operation.hand_offs.len() - 1;
+        let more = if more > 0 { format!(", and {more} more") } else { String::new() };
+        return work("Rebalance", format!("{why}handing {}{more}", first.describe()));
+    }
+    if let Some(view) = findings.layout.searched().find(|view| view.is_electing()) {
         return work("Starting", format!("waiting for {} to elect a leader", view.shard));
     }
     (ledger.rebalancing && !operation.is_even).then(|| work("Rebalance", "waiting to even out replicas".into()))?

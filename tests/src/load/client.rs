@@ -91,7 +91,8 @@ impl Client {
         let request = request.uri(format!("{base_url}/{path}")).header(header::CONTENT_TYPE, "application/json");
         let request = self.authorization.iter().fold(request, |it, user| it.header(header::AUTHORIZATION, user));
         let exchange = async {
-            let response = self.pool.request(request.body(body.into()).unwrap()).await.map_err(|it| format!("{it:?}"))?;
+            let response =
+                self.pool.request(request.body(body.into()).unwrap()).await.map_err(|it| format!("{it:?}"))?;
             Ok(response.into_body().collect().await.map_err(|error| format!("{error:?}"))?.to_bytes())
         };
         let reply: Result<Bytes, String> =

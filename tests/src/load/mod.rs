@@ -51,7 +51,10 @@ impl Outcome {
 
     /// The first few of each kind of harm.
     pub fn examples(&self) -> Vec<&String> {
-        [&self.lost_examples, &self.failed_queries, &self.failed_writes].iter().flat_map(|it| it.iter().take(4)).collect()
+        [&self.lost_examples, &self.failed_queries, &self.failed_writes]
+            .iter()
+            .flat_map(|it| it.iter().take(4))
+            .collect()
     }
 }
 
@@ -60,7 +63,11 @@ impl std::fmt::Display for Outcome {
         let (queries, writes) = (self.failed_queries.len(), self.failed_writes.len());
         write!(f, "{} of {} documents lost, ", self.lost, self.documents)?;
         write!(f, "{queries} of {} queries failed, {writes} of {} writes failed, ", self.queries, self.writes)?;
-        write!(f, "slowest write {:.1} s, a shard offline for {:.1} s", self.slowest_write_seconds, self.offline_seconds)
+        write!(
+            f,
+            "slowest write {:.1} s, a shard offline for {:.1} s",
+            self.slowest_write_seconds, self.offline_seconds
+        )
     }
 }
 
