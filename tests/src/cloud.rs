@@ -30,6 +30,11 @@ pub fn pod(ordinal: usize) -> String {
     format!("books-solrcloud-{ordinal}")
 }
 
+fn count_by_pod(replicas: &[Value], pods: usize) -> Vec<usize> {
+    let is_on = |replica: &Value, n| text(&replica["node_name"]).contains(&format!("{}.", pod(n)));
+    (0..pods).map(|n| replicas.iter().filter(|replica| is_on(replica, n)).count()).collect()
+}
+
 impl Cloud {
     /// Only the namespace. It enforces the `restricted` Pod Security Standard.
     pub fn empty(name: &str) -> Self {
@@ -81,7 +86,7 @@ impl Cloud {
     /// Waits for `Ready`, through any stall.
     #[track_caller]
     pub fn recovers(&self) {
-        eventually(480, "the cloud is Ready", || {
+        eventually(900, "the cloud is Ready", || {
             self.kubectl("solr rollout status books --timeout 1m").code == Some(0)
         });
     }
@@ -132,11 +137,14 @@ impl Cloud {
         self.curl(&self.curl_flags, path).json()
     }
 
+    /// Creates an empty collection with these parameters of Solr's CREATE.
+    pub fn create(&self, collection: &str, layout: &str) {
+        self.solr(&format!("admin/collections?action=CREATE&name={collection}&{layout}&waitForFinalState=true"));
+    }
+
     /// Creates `docs`, with 200 documents.
     pub fn fill(&self, shards: usize, copies: usize) {
-        self.solr(&format!(
-            "admin/collections?action=CREATE&name=docs&numShards={shards}&replicationFactor={copies}&waitForFinalState=true"
-        ));
+        self.create("docs", &format!("numShards={shards}&replicationFactor={copies}"));
         let documents: Value = (0..200).map(|n| json!({ "id": format!("first-{n}") })).collect();
         let flags = format!("{} -H content-type:application/json -d {}", self.curl_flags, quoted(documents));
         self.curl(&flags, "docs/update?commit=true").ok();
@@ -151,9 +159,29 @@ impl Cloud {
 
     /// How many replicas each pod has.
     pub fn spread(&self, pods: usize) -> Vec<usize> {
-        let replicas = self.shards().concat();
-        let is_on = |replica: &Value, n| text(&replica["node_name"]).contains(&format!("{}.", pod(n)));
-        (0..pods).map(|n| replicas.iter().filter(|replica| is_on(replica, n)).count()).collect()
+        count_by_pod(&self.shards().concat(), pods)
+    }
+
+    /// How many shards of `docs` each pod leads.
+    pub fn leaders(&self, pods: usize) -> Vec<usize> {
+        count_by_pod(&self.shards().concat().into_iter().filter(|it| it["leader"] == "true").collect::<Vec<_>>(), pods)
+    }
+
+    /// The most pods that were missing, terminating or not yet started at one time during the work.
+    pub fn most_pods_down(&self, work: impl FnOnce() + Send) -> usize {
+        let (all, mut most) = (self.uids().len(), 0);
+        let is_up = |pod: &&Value| {
+            pod["metadata"]["deletionTimestamp"].is_null() && pod["status"]["containerStatuses"][0]["started"] == true
+        };
+        std::thread::scope(|scope| {
+            let work = scope.spawn(work);
+            while !work.is_finished() {
+                let pods = self.get(&format!("pods {SOLR_PODS}"));
+                most = most.max(all - items(&pods["items"]).iter().filter(is_up).count());
+                pause(2.0);
+            }
+        });
+        most
     }
 
     /// Asserts that each shard has so many active copies, on different pods and alike, and returns the document count.

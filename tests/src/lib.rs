@@ -2,6 +2,7 @@
 
 pub mod cloud;
 pub mod controller;
+pub mod faults;
 pub mod layouts;
 pub mod load;
 pub mod shell;

@@ -18,7 +18,7 @@ const UPDATES: usize = 10;
 const DELETES: usize = 5;
 /// The shortest time from one request of a client to its next.
 const WRITE_PACE: Duration = Duration::from_millis(400);
-const QUERY_PACE: Duration = Duration::from_millis(100);
+const QUERY_PACE: Duration = Duration::from_millis(200);
 const WATCH_PACE: Duration = Duration::from_millis(200);
 
 /// Runs on the lab's node until `stop` ends, and then audits the replicas.

@@ -5,13 +5,20 @@ mod measure;
 mod planner;
 mod restarts;
 mod screen;
+mod writes;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 15] = [
     ("waves", planner::waves),
     ("offline", planner::offline),
     ("screen", screen::large),
     ("plugin", screen::on_the_lab),
     ("restart", restarts::under_load),
+    ("solr10", writes::on_solr_10),
+    ("moves", writes::moves),
+    ("ephemeral", writes::ephemeral),
+    ("killed", writes::controller_killed),
+    ("busy", writes::beside_a_busy_core),
+    ("outage", writes::zookeeper_stopped),
     ("settings", restarts::with_other_settings),
     ("budget", restarts::with_a_budget_of_two),
     ("running", clouds::one_running),
@@ -22,7 +29,8 @@ fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     let names = PARTS.map(|(name, _)| name);
     assert!(wanted.iter().all(|part| names.contains(&part.as_str())), "the parts are {names:?}");
-    for (name, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
+    let chosen = wanted.iter().filter_map(|part| PARTS.iter().find(|(name, _)| name == part));
+    for (name, part) in chosen.chain(PARTS.iter().filter(|_| wanted.is_empty())) {
         println!("\n## {name}\n");
         part();
     }

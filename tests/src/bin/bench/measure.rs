@@ -9,6 +9,11 @@ pub fn seconds(work: impl FnOnce()) -> f64 {
     began.elapsed().as_secs_f64()
 }
 
+/// How often to repeat a run: as RUNS says, or the usual number.
+pub fn runs(usual: usize) -> usize {
+    std::env::var("RUNS").map_or(usual, |runs| runs.parse().unwrap())
+}
+
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
