@@ -2,12 +2,14 @@
 PROFILE ?= release
 BIN = $(abspath $(or $(CARGO_TARGET_DIR),target))/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 TOOLS = $(abspath target/tools)
+LAST_RELEASE = de3f4fd
+RELEASED = $(abspath target/released)
 SCRIPTS = .ci/run krew/package krew/kubectl_complete-solr tests/lab/lab tests/scripts/* core/src/render/scripts/*.sh
 # Whole-workspace commands all resolve the same features, so nothing is built twice.
 E2E = SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" cargo test --locked --workspace --test
 export BIN
 
-.PHONY: demo build cluster down test test-all lint unit e2e e2e-long chaos simulate bench generate dist tools
+.PHONY: demo build cluster down test test-all lint unit e2e e2e-long chaos simulate bench generate dist tools released
 
 demo: build
 	tests/scripts/demo $(CONTEXT)
@@ -44,8 +46,11 @@ unit:
 e2e: cluster tools
 	$(E2E) e2e -- --ignored --test-threads 1 --skip long:: $(ONLY)
 
-e2e-long: cluster tools
-	$(E2E) e2e -- --ignored --test-threads 1 long::$(ONLY)
+released:
+	tests/scripts/released $(LAST_RELEASE) $(RELEASED)
+
+e2e-long: cluster tools released
+	RELEASED_BIN=$(RELEASED)/target/debug $(E2E) e2e -- --ignored --test-threads 1 long::$(ONLY)
 
 chaos: cluster tools
 	$(E2E) chaos -- --ignored --test-threads 1 --nocapture $(ONLY)

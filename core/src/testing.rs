@@ -98,14 +98,25 @@ pub fn created(spec: Value) -> Snapshot {
 
 /// A cloud with persistent data that is up and current, with the status that the controller gives it.
 pub fn running(spec: Value, shards: &[impl AsRef<str>]) -> Snapshot {
+    running_with(|renderer| renderer.template(), spec, shards)
+}
+
+/// The same, as the first release made it.
+pub fn running_first_generation(spec: Value, shards: &[impl AsRef<str>]) -> Snapshot {
+    running_with(|renderer| renderer.first_template(), spec, shards)
+}
+
+type Render = fn(&Renderer) -> Option<Value>;
+
+fn running_with(render: Render, spec: Value, shards: &[impl AsRef<str>]) -> Snapshot {
     let base = json!({
         "solrImage": { "tag": "9.10.1" },
         "dataStorage": { "persistent": {} },
         "zookeeperRef": { "connectionInfo": { "internalConnectionString": "zk:2181" } },
     });
     let mut snapshot = created(merged(base, spec));
-    let revision = apply(&mut snapshot);
-    let (template, pods) = (Renderer::new(&snapshot).template().unwrap(), snapshot.spec().pod_count());
+    let revision = apply(&mut snapshot, render);
+    let (template, pods) = (render(&Renderer::new(&snapshot)).unwrap(), snapshot.spec().pod_count());
     let pod = |index: usize| {
         let metadata = json!({
             "name": names().part(index), "namespace": "shop", "uid": format!("pod-{index}"),
@@ -139,7 +150,7 @@ pub fn running(spec: Value, shards: &[impl AsRef<str>]) -> Snapshot {
 pub fn edited(mut snapshot: Snapshot, change: Value) -> Snapshot {
     snapshot.cloud.spec =
         serde_json::from_value(crate::json::without_nulls(merged(json!(snapshot.cloud.spec), change))).unwrap();
-    apply(&mut snapshot);
+    apply(&mut snapshot, |renderer| renderer.template());
     snapshot
 }
 
@@ -148,9 +159,9 @@ pub fn store_status(snapshot: &mut Snapshot) {
 }
 
 /// Does what the controller and then Kubernetes do with a new template, and returns the revision's name.
-fn apply(snapshot: &mut Snapshot) -> String {
+fn apply(snapshot: &mut Snapshot, render: Render) -> String {
     let renderer = Renderer::new(snapshot);
-    let template = renderer.template().unwrap();
+    let template = render(&renderer).unwrap();
     let revision = format!("books-{}", digest(template.to_string()));
     let objects =
         renderer.objects(Some(&template), snapshot.size().unwrap_or(snapshot.spec().pod_count()), Protection::All);

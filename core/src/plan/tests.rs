@@ -235,3 +235,28 @@ fn the_plan_ignores_the_order_of_its_input_and_survives_its_first_wave() {
         assert_eq!(waves(&fleet), first[1..], "seed {seed}");
     }
 }
+
+#[test]
+fn running_pods_that_only_look_down_after_a_zookeeper_outage_are_not_free_to_restart() {
+    let reconnecting = |fleet: &mut Fleet| {
+        (1..3).for_each(|pod| stop(fleet, pod, Process::Running));
+        fleet.pods[1].health = Some(Health::NotLive);
+    };
+    let registering = |fleet: &mut Fleet| fleet.cluster = testing::fleet(3, &["0r 1d", "1d 2d", "2d 0r"]).cluster;
+    for look_down in [reconnecting as fn(&mut Fleet), registering] {
+        let mut fleet = only(outdated(3, &["0r 1*", "1* 2", "2* 0r"]), &[1, 2]);
+        fleet.policy.pods = Budget::Count(1);
+        look_down(&mut fleet);
+        assert_eq!(operate(&Layout::of(&fleet)).pod_steps, []);
+        fleet.policy.waived = Some(Rule::NotLive);
+        assert_eq!(operate(&Layout::of(&fleet)).pod_steps.len(), 2);
+    }
+}
+
+#[test]
+fn one_such_pod_goes_when_the_others_can_spare_it() {
+    let mut fleet = only(outdated(2, &["0 1*"]), &[0]);
+    fleet.policy.pods = Budget::Count(1);
+    stop(&mut fleet, 0, Process::Running);
+    assert_eq!(waves(&fleet), [[0]]);
+}

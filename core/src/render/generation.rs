@@ -106,3 +106,49 @@ fn second(mut template: Value) -> Value {
 fn named<'a>(list: &'a mut Value, name: &str) -> Option<&'a mut Value> {
     list.as_array_mut()?.iter_mut().find(|item| item["name"] == name)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::action::{Kind, Verb};
+    use crate::assess::assess;
+    use crate::decide::decide;
+    use crate::rotation::Mode;
+    use crate::snapshot::Snapshot;
+    use crate::testing::{edited, running_first_generation};
+
+    fn modes(snapshot: &Snapshot) -> Vec<Mode> {
+        assess(snapshot).verdicts.values().map(|verdict| verdict.mode).collect()
+    }
+
+    #[test]
+    fn an_upgrade_keeps_the_first_template_and_says_that_a_better_one_waits() {
+        for method in ["Managed", "StatefulSet", "Manual"] {
+            let snapshot = running_first_generation(json!({ "updateStrategy": { "method": method } }), &["0* 1"]);
+            let renderer = Renderer::new(&snapshot);
+            assert!(renderer.is_applied(&renderer.template().unwrap()), "{method}");
+            let ready = snapshot.status().holding("Ready").unwrap();
+            assert!(ready.message.contains("an improved pod template is waiting for 3 pods"), "{ready:?}");
+        }
+    }
+
+    #[test]
+    fn one_pods_restart_brings_the_new_template_and_restarts_no_other() {
+        let mut snapshot = running_first_generation(json!({}), &["0* 1"]);
+        snapshot.objects.pods[1].annotations_mut().insert(names::RESTART.into(), String::new());
+        let snapshot = edited(snapshot, json!({}));
+        assert!(json!(snapshot.next_pod()).to_string().contains("solr.retries.on.forward"));
+        assert_eq!(modes(&snapshot), [Mode::Silent, Mode::Enforced, Mode::Silent]);
+        let patches = decide(&snapshot).actions.into_iter().filter(|action| action.kind == Kind::Pod);
+        let claims_it = |verb| matches!(verb, Verb::Patch { patch, .. } if patch.to_string().contains("generation"));
+        assert!(!patches.map(|action| action.verb).any(claims_it), "a patched pod still has the first template");
+    }
+
+    #[test]
+    fn an_edit_costs_what_it_did_before() {
+        let labelled = json!({ "customSolrKubeOptions": { "podOptions": { "labels": { "a": "b" } } } });
+        for (edit, mode) in [(labelled, Mode::Silent), (json!({ "solrLogLevel": "WARN" }), Mode::Graceful)] {
+            assert_eq!(modes(&edited(running_first_generation(json!({}), &["0* 1"]), edit)), [mode; 3]);
+        }
+    }
+}

@@ -37,7 +37,7 @@ impl Parts {
 
 impl Renderer<'_> {
     /// The first generation, which later ones build on.
-    pub(super) fn first_template(&self) -> Option<Value> {
+    pub(crate) fn first_template(&self) -> Option<Value> {
         let options = &self.spec.custom_solr_kube_options.pod_options;
         let mut parts = Parts::default();
         self.add_storage_and_config(&mut parts);

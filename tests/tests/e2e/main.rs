@@ -2,6 +2,7 @@
 
 mod adoption;
 mod ephemeral;
+mod hand_off;
 mod install;
 mod krew;
 mod manifests;
@@ -10,4 +11,5 @@ mod rollout;
 mod rotation;
 mod security;
 mod tui;
+mod upgrade;
 mod zookeeper;

@@ -25,12 +25,15 @@ fn evictions_drains_and_repairs_keep_every_copy() {
     assert_eq!(cloud.spread(3), [0, 3, 3]);
     cloud.kubectl(&format!("solr evict {} --cancel", pod(0))).ok();
     cloud.kubectl("solr rebalance books --yes").says(0, "2 replicas to move");
-    assert_eq!(cloud.spread(3), [2, 2, 2]);
-    load.finish().assert_safe();
-    let documents = cloud.documents(2);
+    assert_eq!((cloud.spread(3), cloud.leaders(3)), (vec![2, 2, 2], vec![1, 1, 1]));
 
+    let handed_over = cloud.events("LeaderHandedOver").len();
     eventually(30, "a healthy cloud allows one eviction", || evict_through_the_api(&cloud, 0).code == Some(0));
     evict_through_the_api(&cloud, 1).says(1, "disruption budget");
+    eventually(15, "the drained pod hands over", || cloud.events("LeaderHandedOver").len() > handed_over);
+    cloud.recovers();
+    load.finish().assert_unnoticed();
+    let documents = cloud.documents(2);
     eventually(180, "the second is allowed in the end", || evict_through_the_api(&cloud, 1).code == Some(0));
     let on_first = cloud.shards().concat().into_iter().filter(|it| it["node_name"].to_string().contains(&pod(0)));
     assert_eq!(on_first.filter(|replica| replica["state"] == "active").count(), 2);

@@ -31,8 +31,9 @@ fn a_bad_image_and_an_upgrade_keep_every_shard_serving() {
     cloud.kubectl("solr rollout status books --timeout 2s").says(4, "timed out");
     cloud.ready();
     let outcome = load.finish();
-    eprintln!("{outcome:?}");
-    outcome.assert_safe();
+    eprintln!("{outcome}");
+    outcome.assert_unnoticed();
+    assert_eq!(cloud.leaders(4), [1; 4]);
     assert_eq!(cloud.creations(4), [0, 1, 2, 3].map(|n| 2 + usize::from(pod(n) == broken)));
     assert_eq!(cloud.solr("admin/info/system")["lucene"]["solr-spec-version"], "10.0.0");
     assert!(cloud.documents(2) > 200);
@@ -53,8 +54,8 @@ mod long {
         let load = Load::on(&cloud);
         cloud.kubectl("solr rollout restart books --yes").says(0, "4 pods in 4 waves");
         cloud.ready();
-        load.finish().assert_safe();
-        assert_eq!(cloud.creations(4), [2; 4]);
+        load.finish().assert_unnoticed();
+        assert_eq!((cloud.creations(4), cloud.leaders(4)), (vec![2; 4], vec![1; 4]));
     }
 
     #[test]

@@ -40,11 +40,11 @@ impl Authority {
     }
 }
 
-fn secret(cloud: &Cloud, name: &str, key: &str) -> String {
+pub fn secret(cloud: &Cloud, name: &str, key: &str) -> String {
     cloud.kubectl(&format!(r#"get secret {name} -o 'go-template={{{{index .data "{key}" | base64decode}}}}'"#)).ok()
 }
 
-fn start_secured(authority: &Authority, spec: Value) -> Cloud {
+pub fn start_secured(authority: &Authority, spec: Value) -> Cloud {
     let mut cloud = Cloud::empty("secure");
     authority.issue(&cloud);
     let tls = json!({
