@@ -7,110 +7,135 @@ use serde::{Deserialize, Serialize};
 use crate::ConnectionInfo;
 use crate::schema::terse;
 
-/// What the controller last saw, and the little that it must remember.
+/// The state that the controller last saw, and its record of unfinished work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct SolrCloudStatus {
     /// The generation that this status describes, or -1 before the controller has seen the object.
     pub observed_generation: Option<i64>,
+    /// The cloud's conditions, such as Ready and Stalled.
     #[schemars(schema_with = "terse::<Vec<Condition>>")]
     pub conditions: Vec<Condition>,
+    /// The state of each Solr pod.
     pub solr_nodes: Vec<SolrNodeStatus>,
+    /// The number of Solr pods that exist.
     pub replicas: i32,
+    /// The number of pods that are ready.
     pub ready_replicas: i32,
-    /// Pods on the current revision.
+    /// The number of pods on the current revision.
     pub up_to_date_nodes: i32,
-    /// Pods that are both ready and current.
+    /// The number of pods that are ready and on the current revision.
     pub updated_replicas: i32,
+    /// The number of wanted pods that are missing or not ready.
     pub unavailable_replicas: i32,
+    /// The label selector of the Solr pods.
     pub pod_selector: String,
-    /// The oldest image tag in use.
+    /// The Solr image tag in use. While some pod does not run the wanted tag, it is that pod's tag.
     pub version: String,
-    /// The wanted image tag, while some pod runs another.
+    /// The wanted image tag, while some pod runs a different one.
     pub target_version: Option<String>,
+    /// The URL of the common Service inside the cluster.
     pub internal_common_address: String,
+    /// The URL of the common Service outside the cluster.
     pub external_common_address: Option<String>,
+    /// How the cloud connects to ZooKeeper.
     pub zookeeper_connection_info: ConnectionInfo,
+    /// Whether there are backup repositories, and every pod has all of them.
     pub backup_restore_ready: bool,
+    /// For each backup repository, whether every pod has it.
     pub backup_repositories_available: BTreeMap<String, bool>,
     /// Fields of the spec that have no effect, each with the reason.
     pub ignored_fields: Vec<String>,
-    /// The work under way.
+    /// The running operation.
     pub operation: Option<Operation>,
     /// The running rollout.
     pub rollout: Option<Rollout>,
-    /// How long a pod takes from leaving the Service to having recovered.
+    /// The typical time from when a pod leaves the Service until it has recovered.
     pub seconds_per_pod: Option<u32>,
+    /// The next and last times of the restart schedule.
     pub restart_schedule: Option<ScheduleStatus>,
-    /// Restarts that were asked for and have not happened yet.
+    /// Restarts that were requested and have not happened yet.
     pub pending_restarts: Vec<PendingRestart>,
-    /// The requests in the object's annotation that have been taken up.
+    /// The IDs of the requests in the object's annotation that the controller has accepted.
     pub handled_requests: Vec<String>,
-    /// Whether replicas are still to be evened out.
+    /// Whether the controller still has to spread replicas evenly.
     pub rebalancing: bool,
-    /// Whether shard leaders are still to be evened out.
+    /// Whether the controller still has to spread shard leaders evenly.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub balancing_leaders: bool,
     /// Solr nodes whose dead replicas are being rebuilt.
     pub repairing: Vec<String>,
-    /// Some of the cloud's collections, by which another ZooKeeper is recognised as this cloud's.
+    /// Some of the cloud's collections. The controller looks for them when the ZooKeeper address changes.
     pub known_collections: Vec<String>,
 }
 
 impl SolrCloudStatus {
+    /// The condition of this type, if there is one.
     pub fn condition(&self, kind: &str) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.type_ == kind)
     }
 
-    /// The condition, if it is true.
+    /// The condition of this type, if its status is True.
     pub fn holding(&self, kind: &str) -> Option<&Condition> {
         self.condition(kind).filter(|condition| condition.status == "True")
     }
 }
 
+/// The state of one Solr pod.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct SolrNodeStatus {
+    /// The name of the pod.
     pub name: String,
-    /// The Kubernetes node.
+    /// The Kubernetes node that runs the pod.
     pub node_name: String,
+    /// The pod's URL inside the cluster.
     pub internal_address: String,
+    /// The pod's URL outside the cluster.
     pub external_address: Option<String>,
+    /// Whether the pod is Ready and has not been removed from the Service.
     pub ready: bool,
+    /// The pod's Solr image tag.
     pub version: String,
+    /// Whether the pod is on the current revision.
     pub spec_up_to_date: bool,
+    /// Whether the pod has been removed from the Service or is terminating.
     pub scheduled_for_deletion: bool,
-    /// How the pod becomes current: Skipped, Silent, InPlace, Graceful or Enforced.
+    /// How the pod is updated: Skipped, Silent, InPlace, Graceful or Enforced.
     pub rotation: Option<String>,
-    /// What differs, or who asked for a restart.
+    /// What differs from the spec, or who requested a restart.
     pub reason: Option<String>,
-    /// Whether a restart is wanted and has not begun.
+    /// Whether the pod needs a restart that has not begun.
     pub pending_restart: bool,
-    /// Where the pod is in its restart.
+    /// The step of the pod's restart: Waiting, Next, Leaving, HandingOver, Moving, Restarting or Recovering.
     pub phase: Option<String>,
-    /// The rule that holds the pod back.
+    /// The rule that makes the pod wait.
     pub blocked_by: Option<String>,
 }
 
+/// The running operation and its progress.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Operation {
-    /// Starting, Rollout, ScaleDown, Evict, Repair or Rebalance.
+    /// The kind of operation: Starting, Rollout, ScaleDown, Evict, Repair or Rebalance.
     pub kind: String,
-    /// A digest of the work that is left. The progress deadline runs while it stays the same.
+    /// A hash of the remaining work. The progress deadline counts the time in which it does not change.
     pub progress: String,
+    /// When the operation last made progress.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub last_progress: Option<Time>,
 }
 
+/// The record of a running rollout.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Rollout {
+    /// When the rollout started.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub started: Option<Time>,
     /// The pods that have begun to restart, in order.
     pub restarts: Vec<PodRestart>,
-    /// The waves to come. The next plan keeps to them unless it finds a shorter way.
+    /// The remaining waves of pods. The next plan keeps them unless it finds a shorter order.
     pub waves: Vec<Vec<String>>,
     /// A rule that is waived until this rollout ends.
     pub waived: Option<String>,
@@ -118,37 +143,49 @@ pub struct Rollout {
     pub lose_data: bool,
 }
 
+/// The restart of one pod in a rollout.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PodRestart {
+    /// The name of the pod.
     pub pod: String,
-    /// The pod that was replaced.
+    /// The UID of the pod before the restart.
     pub uid: String,
+    /// The number of the pod's wave, starting at 1.
     pub wave: u32,
+    /// When the restart began.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub started: Option<Time>,
+    /// When the new pod had recovered.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub recovered: Option<Time>,
-    /// Shards that were offline already, with a dead copy on this pod.
+    /// Shards that were already offline before the restart, with a dead replica on this pod.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offline_before: Vec<String>,
 }
 
+/// The state of the restart schedule.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ScheduleStatus {
+    /// The schedule that these times belong to.
     pub schedule: String,
+    /// When the next scheduled restart is due.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub next: Option<Time>,
+    /// The time of the last scheduled restart.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub last: Option<Time>,
 }
 
+/// A restart that was requested and has not happened yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PendingRestart {
+    /// The name of the pod.
     pub pod: String,
-    /// The restart is done once the pod has another UID.
+    /// The UID of the pod. The restart is done when the pod has a different UID.
     pub uid: String,
+    /// Why the pod must restart.
     pub reason: String,
 }
