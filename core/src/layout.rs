@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::fleet::{Fleet, Member, Process};
-use crate::solr::{ClusterState, CoreFault, Replica, ReplicaState, ReplicaType, Shard, ShardState};
+use crate::solr::{ClusterState, CoreFault, Health, Replica, ReplicaState, ReplicaType, Shard, ShardState};
 
 /// Part of the core name of a copy that the mover made; the name of the replica that it replaces follows.
 /// So a move can be read back from Solr alone, and Solr refuses a second copy for the same source.
@@ -245,11 +245,15 @@ impl<'a> Layout<'a> {
         self.is_up(pod) && self.counted_copies_on(pod).all(|(_, copy)| copy.state == CopyState::Serving)
     }
 
-    /// Whether the pod claims to be in a cluster, and this cluster has not heard of it.
+    /// Whether the pod claims to be in a cluster, or once did, and this cluster has not heard of it.
     pub fn is_unknown(&self, pod: usize) -> bool {
         let member = &self.fleet.pods[pod];
-        let claims = member.ready && member.is_vouched_for() && self.fleet.cluster.is_ok();
-        claims && !self.live[pod] && (self.shards_on[pod].is_empty() || member.health.is_some())
+        let is_empty = self.shards_on[pod].is_empty();
+        let claims = member.ready && member.is_vouched_for() && (is_empty || member.health.is_some());
+        // Falling silent clears no doubt: the pod may still serve replicas under another name.
+        let has_served = member.process == Process::Running && !member.has_never_been_ready;
+        let is_silent = has_served && is_empty && member.health == Some(Health::NotLive);
+        (claims || is_silent) && !self.live[pod] && self.fleet.cluster.is_ok()
     }
 
     /// Whether the pod must be emptied of this copy before it restarts.

@@ -344,7 +344,11 @@ fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
     if let (Err(error), true) = (&fleet.cluster, fleet.pods.iter().any(|pod| pod.ready || pod.drain.is_some())) {
         return Some(Stall::unless_it_passes("SolrUnreachable", format!("Solr's state cannot be read: {error}")));
     }
-    if let Some(unknown) = unknown_node(layout, 0..fleet.pods.len()).filter(|_| !moves.stuck.is_empty()) {
+    // Leaders are evened out only once every pod is up, which an unknown one never is.
+    let awaits_balance = fleet.balances_leaders && plan.waves.is_empty() && plan.blocked.is_empty();
+    if let Some(unknown) =
+        unknown_node(layout, 0..fleet.pods.len()).filter(|_| !moves.stuck.is_empty() || awaits_balance)
+    {
         return Some(unknown);
     }
 

@@ -260,3 +260,19 @@ fn one_such_pod_goes_when_the_others_can_spare_it() {
     stop(&mut fleet, 0, Process::Running);
     assert_eq!(waves(&fleet), [[0]]);
 }
+
+#[test]
+fn an_unknown_pod_that_stops_answering_is_still_unknown() {
+    let mut fleet = only(outdated(3, &["0 1*"]), &[0]);
+    (fleet.pods[2].node, fleet.pods[2].health) = ("misnamed".into(), Some(Health::NotLive));
+    assert_eq!(held_by(&fleet, 0), Some(Rule::UnknownNode));
+    fleet.pods[2].has_never_been_ready = true;
+    assert!(!Layout::of(&fleet).is_unknown(2));
+}
+
+#[test]
+fn a_balance_of_leaders_that_waits_for_an_unknown_pod_says_so() {
+    let mut fleet = testing::fleet(3, &["0 1*"]);
+    (fleet.pods[2].node, fleet.balances_leaders) = ("misnamed".into(), true);
+    assert_eq!(operate(&Layout::of(&fleet)).stall.map(|stall| stall.reason), Some("UnknownNode"));
+}
