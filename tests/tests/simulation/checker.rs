@@ -1,17 +1,20 @@
 //! The rules once more, from their description and against the true world. It shares no code with the planner.
 
-use solrcloud_core::solr::{ReplicaState, ReplicaType};
+use solrcloud_core::solr::ReplicaState;
 
 use crate::story::Story;
-use crate::world::{Copy, Life, Shard, World};
+use crate::world::{Copy, Life, Pod, Shard, World};
 
 /// How Solr's state reached the controller on this pass.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     Fresh,
     Stale,
     Failed,
 }
+
+/// After so many failures a hand-off counts as impossible.
+const TRIES: usize = 3;
 
 pub type Verdict = Result<(), &'static str>;
 
@@ -19,12 +22,25 @@ fn forbid(rule: &'static str, is_broken: bool) -> Verdict {
     if is_broken { Err(rule) } else { Ok(()) }
 }
 
-fn can_lead(copy: &Copy) -> bool {
-    copy.kind != ReplicaType::Pull
+fn is_listed(world: &World, copy: &Copy, state: ReplicaState) -> bool {
+    copy.state == state && world.runs(copy.pod) && world.pods[copy.pod].is_live()
 }
 
 fn recovers(world: &World, copy: &Copy) -> bool {
-    copy.state == ReplicaState::Recovering && world.runs(copy.pod)
+    is_listed(world, copy, ReplicaState::Recovering)
+}
+
+fn is_fit(world: &World, copy: &Copy) -> bool {
+    world.serves(copy) && copy.can_lead() && copy.has_every_write
+}
+
+/// It serves, or will as soon as a GC pause ends.
+fn is_of_use(world: &World, copy: &Copy) -> bool {
+    copy.is_open() && world.runs(copy.pod)
+}
+
+fn failures(shard: &Shard) -> usize {
+    shard.failed_hand_offs.iter().filter(|leader| shard.leader == Some(**leader)).count()
 }
 
 /// `seen` is the world as the pass began, if it was read freshly.
@@ -37,31 +53,53 @@ pub fn pod_deletion(world: &World, seen: Option<&World>, story: &Story, pod: usi
     }
     forbid("unknown-state", reading == Reading::Failed)?;
     forbid("unknown-node", world.pods.iter().any(|pod| pod.is_misnamed && pod.runs()))?;
-    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod, reading))?;
+    world.shards.iter().try_for_each(|shard| keeps_the_data(world, shard, pod))?;
+    let is_mislisted = |copy: &Copy| copy.pod == pod && (copy.is_still_open || (copy.is_open() && copy.is_behind()));
+    let only_looks_down = world.runs(pod) && (!world.pods[pod].is_callable() || world.copies().any(is_mislisted));
+    let name = |rule| if only_looks_down { "not-live" } else { rule };
+    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod, reading)).map_err(name)?;
     // These spare Solr work, and rest on what only its state can tell.
     seen.iter().try_for_each(|seen| seen.shards.iter().try_for_each(|shard| spares_the_shard(seen, shard, pod)))?;
     let others = || world.pods.iter().enumerate().filter(|(other, _)| *other != pod).map(|(_, other)| other);
-    let is_of_use =
-        world.copies().all(|copy| copy.pod != pod) || world.copies().any(|it| it.pod == pod && world.serves(it));
-    forbid("pod-budget", world.runs(pod) && is_of_use && others().filter(|it| !it.runs()).count() >= story.pod_budget)?;
+    let counts =
+        world.copies().all(|copy| copy.pod != pod) || world.copies().any(|it| it.pod == pod && is_of_use(world, it));
+    let down = others().filter(|it| !it.answers_queries()).count();
+    forbid("pod-budget", world.runs(pod) && counts && down >= story.pod_budget).map_err(name)?;
     let mut staying = world.pods.iter().take(story.target).enumerate().filter(|(other, _)| *other != pod);
     let is_early = staying.any(|(_, other)| other.is_outdated) || others().any(|other| !other.runs());
-    forbid("overseer-last", world.overseer == Some(pod) && world.runs(pod) && is_early && reading == Reading::Fresh)
+    forbid("overseer-last", world.overseer == Some(pod) && world.runs(pod) && is_early && reading == Reading::Fresh)?;
+    world.shards.iter().try_for_each(|shard| has_handed_over(world, story, shard, pod, reading))
+}
+
+fn keeps_the_data(world: &World, shard: &Shard, pod: usize) -> Verdict {
+    let holders = || shard.copies.iter().filter(|copy| copy.has_every_write && copy.can_lead());
+    forbid("keep-data", !world.is_persistent && holders().any(|it| it.pod == pod) && holders().all(|it| it.pod == pod))
+}
+
+fn has_handed_over(world: &World, story: &Story, shard: &Shard, pod: usize, reading: Reading) -> Verdict {
+    let leads = world.runs(pod) && shard.copies.iter().any(|copy| copy.pod == pod && shard.leader == Some(copy.id));
+    let has_successor = shard.copies.iter().any(|copy| copy.pod != pod && is_fit(world, copy));
+    // No reading can show an election that came after it.
+    let is_unseen = reading == Reading::Stale && shard.elected_at == world.now;
+    // An ephemeral pod takes its replicas with it, so it has no such excuse.
+    let is_impossible = world.is_persistent && (!story.has_zookeeper || failures(shard) >= TRIES);
+    forbid("hand-off", leads && has_successor && !is_unseen && !is_impossible)
 }
 
 fn keeps_the_shard_up(world: &World, story: &Story, shard: &Shard, pod: usize, reading: Reading) -> Verdict {
     let (here, elsewhere): (Vec<&Copy>, Vec<&Copy>) = shard.copies.iter().partition(|copy| copy.pod == pod);
-    let holds_all = |copies: &[&Copy]| copies.iter().any(|copy| copy.has_every_write && can_lead(copy));
-    forbid("keep-data", !world.is_persistent && holds_all(&here) && !holds_all(&elsewhere))?;
     // No reading can show a copy that became active after it, and the shard was without that copy a moment ago.
     let has_just_woken = |copy: &Copy| reading == Reading::Stale && copy.woke_at == world.now;
-    if !here.iter().any(|copy| world.serves(copy) && !has_just_woken(copy)) {
+    if !here.iter().any(|copy| is_of_use(world, copy) && !has_just_woken(copy)) {
         return Ok(());
     }
-    let is_single = !elsewhere.iter().any(|copy| can_lead(copy));
+    let is_single = !elsewhere.iter().any(|copy| copy.can_lead());
     forbid("single-copy", is_single && !story.restarts_single_copies())?;
-    let leads_on = |copies: &[&Copy]| copies.iter().any(|copy| world.serves(copy) && can_lead(copy));
-    forbid("keep-leader", !is_single && leads_on(&here) && !leads_on(&elsewhere))?;
+    // Only ZooKeeper has the terms. Without it, all that can be asked is that the data is kept.
+    let can_take_over =
+        |copy: &&Copy| is_fit(world, copy) || (!story.has_zookeeper && world.serves(copy) && copy.can_lead());
+    let may_lead = here.iter().any(|copy| is_of_use(world, copy) && copy.can_lead());
+    forbid("keep-leader", !is_single && may_lead && !elsewhere.iter().any(can_take_over))?;
     let missing = elsewhere.iter().filter(|copy| !world.serves(copy)).count();
     forbid("shard-budget", missing > 0 && missing + here.len() > story.shard_budget)
 }
@@ -70,7 +108,7 @@ fn spares_the_shard(world: &World, shard: &Shard, pod: usize) -> Verdict {
     let here = || shard.copies.iter().filter(|copy| copy.pod == pod);
     let is_pair = |old: &Copy, new: &Copy| new.replaces == Some(old.id);
     forbid("moving", here().any(|own| shard.copies.iter().any(|other| is_pair(own, other) || is_pair(other, own))))?;
-    let is_up = here().any(|copy| world.serves(copy) || recovers(world, copy));
+    let is_up = here().any(|copy| is_listed(world, copy, ReplicaState::Active) || recovers(world, copy));
     forbid("shard-busy", is_up && world.now < shard.restoring_until)?;
     forbid("no-leader", is_up && shard.leader.is_none())?;
     let leads = world.runs(pod) && here().any(|copy| shard.leader == Some(copy.id));
@@ -91,7 +129,28 @@ pub fn choice(world: &World, chosen: &[usize], reading: Reading) -> Verdict {
 pub fn replica_deletion(world: &World, shard: &Shard, doomed: usize) -> Verdict {
     let left = || shard.copies.iter().filter(|copy| copy.id != doomed);
     forbid("a copy was dropped", left().count() < shard.wanted)?;
-    forbid("the last serving copy was deleted", !left().any(|copy| world.serves(copy) && can_lead(copy)))
+    forbid("the last serving copy was deleted", !left().any(|copy| is_fit(world, copy)))?;
+    forbid("hand-off", [shard.leader, shard.deposed].contains(&Some(doomed)))
+}
+
+/// When the controller calls leaders even. Later faults may upset them again.
+pub fn balance(world: &World, story: &Story, reading: Reading) -> Verdict {
+    let leader_of = |shard: &Shard| shard.copies.iter().find(|it| shard.leader == Some(it.id)).map(|it| it.pod);
+    let searched = || world.shards.iter().filter(|shard| world.now >= shard.restoring_until);
+    let count = |pod: usize| searched().filter(|shard| leader_of(shard) == Some(pod)).count();
+    let keeps_leaders = |pod: &Pod| !pod.is_cordoned && !pod.is_evicted;
+    let could_be_better = |shard: &Shard| {
+        let mut fit = shard.copies.iter().filter(|it| is_fit(world, it) && keeps_leaders(&world.pods[it.pod]));
+        failures(shard) == 0 && leader_of(shard).is_some_and(|from| fit.any(|to| count(to.pod) + 1 < count(from)))
+    };
+    let is_news = |shard: &Shard| shard.elected_at == world.now || shard.restoring_until == world.now;
+    let is_unseen = reading == Reading::Stale && world.shards.iter().any(is_news);
+    forbid("leaders are uneven", story.has_zookeeper && !is_unseen && searched().any(could_be_better))
+}
+
+/// Even a stalled history must leave every shard with a leader.
+pub fn leaders(world: &World) -> Verdict {
+    forbid("hand-off", world.shards.iter().any(|shard| shard.leader.is_none()))
 }
 
 pub fn every_second(world: &World) -> Verdict {
@@ -101,6 +160,7 @@ pub fn every_second(world: &World) -> Verdict {
 }
 
 pub fn ending(world: &World, story: &Story) -> Verdict {
+    leaders(world)?;
     forbid("a surplus or missing copy", world.shards.iter().any(|shard| shard.copies.len() != shard.wanted))?;
     let is_stacked =
         |shard: &Shard| shard.copies.iter().any(|a| shard.copies.iter().any(|b| a.id != b.id && a.pod == b.pod));

@@ -1,17 +1,21 @@
 //! One history: the real `operate` decides each second, faults strike, and the checker watches every step.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use solrcloud_core::fleet::{Failure, Failures, Fleet};
+use solrcloud_core::handoff::needs_elections;
 use solrcloud_core::layout::Layout;
 use solrcloud_core::mover::{Purpose, Stage, plan_moves};
 use solrcloud_core::operate::{Operation, PodStep, SolrStep, operate};
 use solrcloud_core::plan::Rule;
-use solrcloud_core::solr::ReplicaState;
+use solrcloud_core::solr::{ClusterState, Elections};
 
 use crate::checker::{self, Reading, Verdict};
-use crate::sight;
+use crate::fault::Fault;
 use crate::story::{self, Story};
-use crate::world::{VANISHED, World};
+use crate::world::{Pod, VANISHED, World};
+use crate::{sight, trace};
 
 const FAULTS_UNTIL: u32 = 40;
 const PATIENCE: u32 = 1500;
@@ -31,36 +35,61 @@ pub struct History {
     pub story: Story,
     pub calls: usize,
     pub moves: usize,
+    pub hand_offs: usize,
+    /// Hand-offs that were taken up again after they had stopped halfway.
+    pub resumed: usize,
+    pub failures: Failures,
+    /// Whether the controller has a session with ZooKeeper on this pass.
+    pub has_session: bool,
     twist: Twist,
+    /// Faults by their second, in place of random ones.
+    script: Option<Vec<(u32, Fault)>>,
     rng: Rng,
-    failures: Failures,
     down_until: u32,
     /// What the controller keeps in status.
     waves: Vec<Vec<String>>,
     is_rebalancing: bool,
+    balances_leaders: bool,
 }
 
 impl History {
     pub fn new(seed: u64, twist: Twist) -> Self {
         let mut rng = Rng::with_seed(seed);
         let (world, story) = story::invent(&mut rng);
+        Self::of(world, story, None, rng, twist)
+    }
+
+    pub fn of(world: World, story: Story, script: Option<Vec<(u32, Fault)>>, rng: Rng, twist: Twist) -> Self {
         let (failures, waves) = Default::default();
-        Self { world, story, twist, rng, failures, waves, calls: 0, moves: 0, down_until: 0, is_rebalancing: false }
+        Self {
+            world,
+            story,
+            twist,
+            script,
+            rng,
+            failures,
+            waves,
+            calls: 0,
+            moves: 0,
+            hand_offs: 0,
+            resumed: 0,
+            down_until: 0,
+            has_session: false,
+            is_rebalancing: false,
+            balances_leaders: false,
+        }
     }
 
     /// Ends with nothing left to do, or with the reason for which it is stalled.
     pub fn play(&mut self) -> Result<Option<&'static str>, &'static str> {
         let (mut stalled_for, is_traced) = (0, std::env::var_os("SEED").is_some());
         while self.world.now < PATIENCE {
-            let earlier = self.strikes(6).then(|| sight::cluster_state(&self.world));
-            self.world.tick(&mut self.rng);
-            self.strike();
-            checker::every_second(&self.world)?;
+            let earlier = self.second()?;
             if self.world.now < self.down_until {
                 continue;
             }
             let (reading, state) = match earlier {
-                _ if self.strikes(10) => (Reading::Failed, Err("no answer".into())),
+                _ if self.world.outage > 0 || self.strikes(10) => (Reading::Failed, Err("no answer".into())),
                 Some(earlier) => (Reading::Stale, Ok(earlier)),
                 None => (Reading::Fresh, Ok(sight::cluster_state(&self.world))),
             };
@@ -68,21 +97,26 @@ impl History {
             self.is_rebalancing |= self.world.size < self.story.target;
             (fleet.earlier_waves, fleet.failures) = (self.waves.clone(), self.failures.clone());
             (fleet.policy.waived, fleet.rebalance) = (self.twist.removed_rule, self.is_rebalancing);
+            self.balances_leaders |= self.is_rebalancing;
+            fleet.balances_leaders = self.balances_leaders;
+            fleet.elections = self.read_elections(&fleet);
             let operation = operate(&Layout::of(&fleet));
             if is_traced {
-                eprintln!("{}", trace(&self.world, &operation));
+                eprintln!("{} {reading:?} {}", trace::line(&self.world, &operation), self.has_session);
             }
             self.act(&fleet, &operation, reading)?;
 
-            stalled_for = if operation.stall.is_some() && operation.solr_steps.is_empty() && !self.has_faults() {
-                stalled_for + 1
-            } else {
-                0
-            };
+            let is_idle = operation.solr_steps.is_empty() && operation.hand_off_steps.is_empty();
+            let is_stalled = operation.stall.is_some() && is_idle && !self.has_faults() && self.world.is_calm();
+            stalled_for = if is_stalled { stalled_for + 1 } else { 0 };
             if let Some(stall) = operation.stall.as_ref().filter(|_| stalled_for > STALL_SECONDS) {
+                checker::leaders(&self.world)?;
                 return self.story.excuses.contains(&stall.reason).then_some(Some(stall.reason)).ok_or(stall.reason);
             }
-            if reading == Reading::Fresh && self.is_done() && operation.moves.moves.is_empty() {
+            let has_work =
+                !operation.moves.moves.is_empty() || !operation.hand_offs.is_empty() || self.balances_leaders;
+            let has_seen_all = reading == Reading::Fresh && self.has_session == self.story.has_zookeeper;
+            if has_seen_all && !has_work && self.is_done() {
                 return checker::ending(&self.world, &self.story).map(|()| None);
             }
         }
@@ -92,41 +126,56 @@ impl History {
     fn is_done(&self) -> bool {
         let (world, pods) = (&self.world, &self.world.pods);
         self.story.next_target.is_none()
+            && self.script.iter().flatten().all(|(at, _)| *at < world.now)
+            && world.is_calm()
+            // Solr finishes an election by itself, unless a deposed leader is in the way.
+            && world.shards.iter().all(|shard| shard.leader.or(shard.deposed).is_some())
             && [pods.len(), world.size] == [self.story.target; 2]
             && pods.iter().all(|pod| pod.runs() && !pod.is_outdated)
-            && world.copies().all(|copy| copy.pod == VANISHED || (world.serves(copy) && !pods[copy.pod].is_evicted))
+            && world.copies().all(|copy| copy.pod == VANISHED || (world.serves(copy) && !copy.is_still_open && !copy.is_behind() && !pods[copy.pod].is_evicted))
     }
 
     fn has_faults(&self) -> bool {
-        self.world.now < FAULTS_UNTIL
+        self.script.is_none() && self.world.now < FAULTS_UNTIL
     }
 
-    fn strikes(&mut self, one_in: u32) -> bool {
+    pub fn strikes(&mut self, one_in: u32) -> bool {
         self.has_faults() && self.rng.u32(..one_in) == 0
     }
 
-    fn strike(&mut self) {
-        if self.strikes(20) {
-            self.world.crash(self.rng.usize(..self.world.pods.len()), &mut self.rng);
-        }
+    /// Lets a second pass, and returns the state from before it if that is what the controller is given.
+    pub fn second(&mut self) -> Result<Option<Arc<ClusterState>>, &'static str> {
+        let faults = match &self.script {
+            Some(script) => script.iter().filter(|(at, _)| *at == self.world.now).map(|(_, fault)| *fault).collect(),
+            None if self.has_faults() => Fault::at_random(&self.world, &mut self.rng),
+            None => Vec::new(),
+        };
+        // Solr publishes a recovery before it begins one, so it is in the next state, stale or not.
+        let is_published = |fault: &&Fault| matches!(fault, Fault::Recovery { .. });
+        faults.iter().filter(is_published).for_each(|fault| fault.strike(&mut self.world, &mut self.rng));
+        let is_stale = faults.contains(&Fault::StaleState) && self.world.outage == 0;
+        let earlier = is_stale.then(|| sight::cluster_state(&self.world));
+        self.world.tick(&mut self.rng);
+        faults.iter().filter(|it| !is_published(it)).for_each(|fault| fault.strike(&mut self.world, &mut self.rng));
         if let Some((_, target)) = self.story.next_target.take_if(|(at, _)| *at <= self.world.now) {
             self.story.target = target;
         }
+        checker::every_second(&self.world).map(|()| earlier)
     }
 
-    /// After the pass, so that it is in the next state, stale or not: Solr publishes a recovery before it begins one.
-    fn fall_behind(&mut self) {
-        let (shard, wait) = (self.rng.usize(..self.world.shards.len()), self.rng.u32(..10));
-        let shard = &mut self.world.shards[shard];
-        let follower = self.rng.usize(..shard.copies.len());
-        let copy = &mut shard.copies[follower];
-        if copy.state == ReplicaState::Active && shard.leader.is_some_and(|leader| leader != copy.id) {
-            (copy.state, copy.wait) = (ReplicaState::Recovering, wait);
-        }
+    /// As in the controller, a reading that fails only now and then gives neither terms nor an error.
+    fn read_elections(&mut self, fleet: &Fleet) -> Elections {
+        self.has_session = self.story.has_zookeeper && fleet.cluster.is_ok() && !self.strikes(20);
+        let found = match (self.story.has_zookeeper, self.has_session) {
+            (false, _) => Elections { error: Some("no access".into()), ..Elections::default() },
+            (true, false) => Elections::default(),
+            (true, true) => sight::elections(&self.world),
+        };
+        if found == Elections::default() || needs_elections(&Layout::of(fleet)) { found } else { Elections::default() }
     }
 
     /// Counts a call, and says whether the controller lives to make it.
-    fn survives(&mut self) -> bool {
+    pub fn survives(&mut self) -> bool {
         if self.twist.dies_after.take_if(|calls| *calls == self.calls).is_some() || self.strikes(25) {
             (self.down_until, self.failures) = (self.world.now + self.rng.u32(1..6), Failures::new());
         }
@@ -142,6 +191,11 @@ impl History {
         }
         let empties_a_pod = operation.moves.moves.iter().any(|planned| planned.purpose == Purpose::Restart);
         self.is_rebalancing = (self.is_rebalancing && !operation.is_even) || empties_a_pod;
+        if self.balances_leaders && operation.leaders_are_even {
+            checker::balance(&self.world, &self.story, reading)?;
+        }
+        let restarts = operation.pod_steps.iter().any(|step| !matches!(step, PodStep::Return(_)));
+        self.balances_leaders = (self.balances_leaders && !operation.leaders_are_even) || restarts;
         let leaves = |step: &PodStep| if let PodStep::Leave(pod) = step { Some(*pod) } else { None };
         checker::choice(&self.world, &operation.pod_steps.iter().filter_map(leaves).collect::<Vec<_>>(), reading)?;
 
@@ -161,16 +215,18 @@ impl History {
                 }
             }
         }
+        // The Solr steps were chosen under the old leaders, and a controller that has died has forgotten them.
+        let down_until = self.down_until;
+        if self.hand_over(fleet, &operation.hand_off_steps)? || self.down_until != down_until {
+            return Ok(());
+        }
         for step in &operation.solr_steps {
             if self.survives() {
-                let (is_refused, is_unanswered) = (self.strikes(8), self.strikes(8));
+                let (is_refused, is_unanswered) = (self.world.outage > 0 || self.strikes(8), self.strikes(8));
                 if is_refused || !self.call(fleet, step)? || is_unanswered {
                     Failure::record(&mut self.failures, step.key(), "failed".into(), fleet.now);
                 }
             }
-        }
-        if self.strikes(15) {
-            self.fall_behind();
         }
         Ok(())
     }
@@ -181,56 +237,22 @@ impl History {
         let (shard, source): (usize, usize) = (planned.shard.parse().unwrap(), planned.replica.parse().unwrap());
         if matches!(step, SolrStep::Add(_)) {
             let (target, copies) = (planned.target_pod.unwrap(), &self.world.shards[shard].copies);
-            if self.world.runs(target) && !copies.iter().any(|copy| copy.replaces == Some(source)) {
+            let is_live = self.world.pods.get(target).is_some_and(Pod::is_connected);
+            if is_live && !copies.iter().any(|copy| copy.replaces == Some(source)) {
                 self.world.add_copy(shard, target, planned.kind, Some(source));
             }
-            return Ok(self.world.runs(target));
+            return Ok(is_live);
         }
         let again = Fleet { cluster: Ok(sight::cluster_state(&self.world)), ..fleet.clone() };
-        if plan_moves(&Layout::of(&again)).moves.contains(planned) {
+        let layout = Layout::of(&again);
+        if plan_moves(&layout).moves.contains(planned) && !planned.awaits_hand_off(&layout) {
             let doomed = if let Stage::Undoing(copy) = &planned.stage { copy.parse().unwrap() } else { source };
             checker::replica_deletion(&self.world, &self.world.shards[shard], doomed)?;
             self.world.shards[shard].copies.retain(|copy| copy.id != doomed);
-            self.world.elect();
+            self.world.end_sessions();
             self.failures.remove(&step.key());
             self.moves += 1;
         }
         Ok(true)
     }
-}
-
-/// A second of a history, on one line.
-fn trace(world: &World, operation: &Operation) -> String {
-    let pods = world.pods.iter().map(|pod| {
-        let marks =
-            [(pod.is_outdated, "o"), (pod.leaving_since.is_some(), "l"), (pod.is_evicted, "e"), (pod.ghost > 0, "g")];
-        format!("{:?}{} ", pod.life, marks.iter().filter(|(is, _)| *is).map(|(_, mark)| *mark).collect::<String>())
-    });
-    let shards = world.shards.iter().map(|shard| {
-        let copies = shard.copies.iter().map(|it| {
-            let mark = if shard.leader == Some(it.id) {
-                "*"
-            } else if it.is_on_disk {
-                ""
-            } else {
-                "!"
-            };
-            let replaces = it.replaces.map(|source| format!("<{source}")).unwrap_or_default();
-            format!(
-                " {}{replaces}@{}{:.1}{:.1}{mark}",
-                it.id,
-                it.pod,
-                it.kind.as_str(),
-                format!("{:?}", it.state).to_lowercase()
-            )
-        });
-        format!("|{} ", copies.collect::<String>())
-    });
-    let calls: Vec<_> = operation.solr_steps.iter().map(|step| step.describe().1).collect();
-    let blocked: Vec<_> = operation.plan.blocked.iter().map(|pod| (pod.pod, pod.rule)).collect();
-    let (state, stall): (String, _) = (pods.chain(shards).collect(), operation.stall.as_ref().map(|it| it.reason));
-    format!(
-        "{} {state}{:?} {calls:?} {blocked:?} {stall:?} overseer {:?}",
-        world.now, operation.pod_steps, world.overseer
-    )
 }

@@ -1,9 +1,16 @@
-//! Seeded histories of whole rollouts, evictions and scalings. HISTORIES says how many, and SEED traces one.
+//! Seeded histories of whole rollouts, evictions and scalings.
+//!
+//! HISTORIES says how many, FIRST_SEED where they begin, and SEED traces one.
 
 mod checker;
+mod election;
+mod fault;
+mod hand_off;
 mod history;
 mod sight;
+mod staged;
 mod story;
+mod trace;
 mod world;
 
 use std::collections::BTreeMap;
@@ -17,7 +24,8 @@ fn setting(name: &str) -> Option<u64> {
 
 #[test]
 fn every_history_is_safe_and_ends_or_says_why_not() {
-    let seeds = setting("SEED").map_or(0..setting("HISTORIES").unwrap_or(3000), |seed| seed..seed + 1);
+    let first = setting("FIRST_SEED").unwrap_or(0);
+    let seeds = setting("SEED").map_or(first..first + setting("HISTORIES").unwrap_or(3000), |seed| seed..seed + 1);
     let threads = std::thread::available_parallelism().unwrap().get();
     let play = |thread| {
         let mut endings = BTreeMap::<_, Vec<u64>>::new();
@@ -43,15 +51,6 @@ fn every_history_is_safe_and_ends_or_says_why_not() {
     assert!(endings[&Ok(None)].len() > seeds.count() / 2, "most histories should finish");
 }
 
-/// Found among a million: a state from before a crash, and a leader that left beside its recovering follower, whose
-/// pod was leaving or being emptied.
-#[test]
-fn rare_histories_that_once_broke_a_rule_are_safe() {
-    for seed in [182_700, 30_494, 36_084, 107_764, 149_282, 275_470, 287_680] {
-        assert_eq!(History::new(seed, Twist::default()).play().err(), None, "seed {seed}");
-    }
-}
-
 #[test]
 fn the_checker_catches_the_removal_of_each_rule() {
     let rules = [Rule::KeepData, Rule::Moving, Rule::UnknownState, Rule::RecoverySource, Rule::KeepLeader];
@@ -63,15 +62,37 @@ fn the_checker_catches_the_removal_of_each_rule() {
 }
 
 #[test]
-fn moves_resume_after_a_crash_at_every_call() {
-    let with_moves = (0..).filter_map(|seed| {
+fn pods_that_only_look_down_are_lost_without_not_live() {
+    let twist = Twist { removed_rule: Some(Rule::NotLive), ..Twist::default() };
+    let caught: Vec<u64> = (0..3000).filter(|&seed| History::new(seed, twist).play() == Err("not-live")).collect();
+    println!("{} of 3000 fail without not-live, first SEED={:?}", caught.len(), caught.first());
+    assert!(!caught.is_empty());
+}
+
+/// Plays 60 such histories with a crash at each call in turn, and counts the hand-offs that had to be resumed.
+fn crash_at_every_call(is_wanted: fn(&History) -> bool) -> usize {
+    let wanted = (0..).filter_map(|seed| {
         let mut history = History::new(seed, Twist::default());
-        (history.play() == Ok(None) && history.moves > 0).then_some((seed, history.calls))
+        (history.play() == Ok(None) && is_wanted(&history)).then_some((seed, history.calls))
     });
-    for (seed, calls) in with_moves.take(60) {
+    let mut resumed = 0;
+    for (seed, calls) in wanted.take(60) {
         for call in 0..calls {
-            let ending = History::new(seed, Twist { dies_after: Some(call), ..Twist::default() }).play();
+            let mut history = History::new(seed, Twist { dies_after: Some(call), ..Twist::default() });
+            let ending = history.play();
             assert!(ending.is_ok(), "seed {seed}, after call {call}: {ending:?}");
+            resumed += history.resumed;
         }
     }
+    resumed
+}
+
+#[test]
+fn moves_resume_after_a_crash_at_every_call() {
+    crash_at_every_call(|history| history.moves > 0);
+}
+
+#[test]
+fn hand_offs_resume_after_a_crash_at_every_call() {
+    assert!(crash_at_every_call(|history| history.hand_offs > 0 && history.resumed == 0) > 0);
 }

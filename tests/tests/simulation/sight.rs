@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use solrcloud_core::fleet::{Drain, Fleet, Member, NoRoom, Process};
 use solrcloud_core::layout::replacement_core;
-use solrcloud_core::solr::{self, ClusterState, CoreFault, Health, Overseer, Replica, ReplicaState, ShardState};
+use solrcloud_core::solr::{
+    self, ClusterState, CoreFault, Elections, Health, Overseer, Replica, ReplicaState, ShardState,
+};
 use solrcloud_core::testing::{names, node, now};
 use solrcloud_crd::Budget;
 
@@ -42,8 +44,25 @@ pub fn cluster_state(world: &World) -> Arc<ClusterState> {
     })
 }
 
+/// What `ElectionStore::read` finds.
+pub fn elections(world: &World) -> Elections {
+    let mut found = Elections::default();
+    for shard in world.shards.iter().filter(|shard| shard.copies.iter().filter(|it| it.can_lead()).count() > 1) {
+        for copy in shard.copies.iter().filter(|copy| copy.is_behind()) {
+            found.behind.entry("docs".into()).or_default().insert(copy.id.to_string());
+        }
+        if let Some(deposed) = shard.deposed {
+            found.deposed.entry("docs".into()).or_default().insert(deposed.to_string());
+        }
+    }
+    found
+}
+
+pub fn time(second: u32) -> Timestamp {
+    now() + SignedDuration::from_secs(second.into())
+}
+
 pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, String>) -> Fleet {
-    let time = |second: u32| now() + SignedDuration::from_secs(second.into());
     let member = |(index, pod): (usize, &crate::world::Pod)| {
         let copies = || world.copies().filter(|copy| copy.pod == index);
         let process = match pod.life {
@@ -53,14 +72,19 @@ pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, St
             Life::Crashed(_) | Life::Running => Process::Running,
         };
         // As the real Solr does, it calls itself settled while cores are still opening.
-        let health =
-            if copies().any(|it| it.state == ReplicaState::Recovering) { Health::Loading } else { Health::Settled };
+        let health = if copies().any(|it| it.state == ReplicaState::Recovering || it.is_still_open) {
+            Health::Loading
+        } else {
+            Health::Settled
+        };
         Member {
             process,
-            ready: process == Process::Running,
-            health: Some(if pod.runs() { health } else { Health::NotLive }),
+            ready: process == Process::Running && !pod.is_unready,
+            has_never_been_ready: process == Process::NeverRan,
+            is_cordoned: pod.is_cordoned,
+            health: Some(if pod.is_callable() { health } else { Health::NotLive }),
             core_faults: copies()
-                .filter(|it| !it.is_on_disk && pod.runs())
+                .filter(|it| !it.is_on_disk && pod.is_callable())
                 .map(|it| (core(it), CoreFault::Absent))
                 .collect(),
             data_persists: world.is_persistent,

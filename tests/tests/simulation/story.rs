@@ -6,8 +6,20 @@ use solrcloud_crd::SingleCopyShards;
 
 use crate::world::{Life, Pod, Shard, VANISHED, World};
 
+/// The controller's user in Solr.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Login {
+    Anonymous,
+    Permitted,
+    /// It lacks `core-admin-edit`, so every hand-off fails.
+    Denied,
+}
+
 #[derive(Debug)]
 pub struct Story {
+    /// Whether the controller may use ZooKeeper itself.
+    pub has_zookeeper: bool,
+    pub login: Login,
     pub pod_budget: usize,
     pub shard_budget: usize,
     pub single_copy: SingleCopyShards,
@@ -29,19 +41,18 @@ pub fn invent(rng: &mut Rng) -> (World, Story) {
     let one_in = |rng: &mut Rng, odds: u8| rng.u8(..odds) == 0;
     let size = rng.usize(2..7);
     let mut world = World {
-        now: 0,
         pods: vec![Pod::new(Life::Running); size],
         size,
-        shards: Vec::new(),
-        overseer: None,
         has_overseer: !one_in(rng, 8),
         is_persistent: !one_in(rng, 3),
-        ids: 0,
+        ..World::default()
     };
     world.overseer = world.has_overseer.then(|| rng.usize(..size));
     let begins_stacked = one_in(rng, 8);
     (0..rng.usize(1..5)).for_each(|_| add_shard(&mut world, begins_stacked, rng));
     let mut story = Story {
+        has_zookeeper: !one_in(rng, 8),
+        login: if one_in(rng, 15) { Login::Denied } else { rng.choice([Login::Anonymous, Login::Permitted]).unwrap() },
         pod_budget: rng.choice([1, 2, 9]).unwrap(),
         shard_budget: rng.choice([1, 1, 2, 9]).unwrap(),
         single_copy: rng.choice([SingleCopyShards::Restart, SingleCopyShards::Block, SingleCopyShards::Move]).unwrap(),
@@ -54,6 +65,10 @@ pub fn invent(rng: &mut Rng) -> (World, Story) {
     world.pods.iter_mut().for_each(|pod| pod.is_outdated = is_rollout && !one_in(rng, 8));
     let evicts = !is_rollout || one_in(rng, 10);
     world.pods[rng.usize(..size)].is_evicted = evicts;
+    world.pods[rng.usize(..size)].is_cordoned = one_in(rng, 10);
+    if story.login == Login::Denied {
+        story.excuses.push("HandOffFailed");
+    }
 
     let room = size.min(story.next_target.map_or(story.target, |(_, target)| target)) - usize::from(evicts);
     if world.shards.iter().any(|shard| shard.wanted > room) {
@@ -89,11 +104,19 @@ fn add_shard(world: &mut World, may_stack: bool, rng: &mut Rng) {
     pods.truncate(rng.choice([1, 2, 2, 2, 3, 3]).unwrap());
     pods.extend((may_stack && rng.bool()).then(|| pods[0]));
     let restoring_until = if rng.u8(..15) == 0 { rng.u32(..15) } else { 0 };
-    world.shards.push(Shard { copies: Vec::new(), wanted: pods.len(), leader: Some(world.ids + 1), restoring_until });
-    for (index, pod) in pods.into_iter().enumerate() {
-        let kinds = [ReplicaType::Nrt, ReplicaType::Tlog, ReplicaType::Nrt, ReplicaType::Pull];
-        let copy =
-            world.add_copy(world.shards.len() - 1, pod, kinds[rng.usize(..if index == 0 { 2 } else { 4 })], None);
+    let kinds = [ReplicaType::Nrt, ReplicaType::Tlog, ReplicaType::Nrt, ReplicaType::Pull];
+    let replica = |(index, pod)| (pod, kinds[rng.usize(..if index == 0 { 2 } else { 4 })]);
+    let replicas: Vec<_> = pods.into_iter().enumerate().map(replica).collect();
+    add_active_shard(world, &replicas).restoring_until = restoring_until;
+}
+
+/// The first replica leads.
+pub fn add_active_shard<'w>(world: &'w mut World, replicas: &[(usize, ReplicaType)]) -> &'w mut Shard {
+    let (index, leader) = (world.shards.len(), world.ids + 1);
+    world.shards.push(Shard { wanted: replicas.len(), leader: Some(leader), queue: vec![leader], ..Shard::default() });
+    for &(pod, kind) in replicas {
+        let copy = world.add_copy(index, pod, kind, None);
         (copy.state, copy.has_every_write) = (ReplicaState::Active, true);
     }
+    &mut world.shards[index]
 }

@@ -22,6 +22,17 @@ pub struct Pod {
     pub ghost: u32,
     /// For so many more seconds the kubelet takes a killed process for ready.
     pub unnoticed: u32,
+    /// For so many more seconds its ZooKeeper session has expired: it is not live, and still answers queries.
+    pub expired: u32,
+    /// For so many more seconds it is in a GC pause.
+    pub paused: u32,
+    /// How long that pause has lasted.
+    pub paused_for: u32,
+    /// For so many more seconds the controller, and nobody else, cannot reach it.
+    pub cut_off: u32,
+    /// Its readiness probe has noticed the expiry or the pause.
+    pub is_unready: bool,
+    pub is_cordoned: bool,
     pub is_misnamed: bool,
     pub is_evicted: bool,
     pub deletions: u32,
@@ -37,6 +48,12 @@ impl Pod {
             running_since: None,
             ghost: 0,
             unnoticed: 0,
+            expired: 0,
+            paused: 0,
+            paused_for: 0,
+            cut_off: 0,
+            is_unready: no,
+            is_cordoned: no,
             is_misnamed: no,
             is_evicted: no,
             deletions: 0,
@@ -48,7 +65,20 @@ impl Pod {
     }
 
     pub fn is_live(&self) -> bool {
-        self.runs() || self.ghost > 0
+        (self.runs() && self.expired == 0) || self.ghost > 0
+    }
+
+    pub fn answers_queries(&self) -> bool {
+        self.runs() && self.paused == 0
+    }
+
+    /// Whether it takes part in writes, recoveries and elections.
+    pub fn is_connected(&self) -> bool {
+        self.answers_queries() && self.expired == 0
+    }
+
+    pub fn is_callable(&self) -> bool {
+        self.is_connected() && self.cut_off == 0
     }
 }
 
@@ -61,23 +91,48 @@ pub struct Copy {
     pub kind: ReplicaType,
     /// What ZooKeeper has.
     pub state: ReplicaState,
+    /// Its node has listed it as down on reconnecting, and its core never closed.
+    pub is_still_open: bool,
     pub is_on_disk: bool,
     pub has_every_write: bool,
     /// When it last became active.
     pub woke_at: u32,
-    /// Seconds until it has loaded, or recovered.
+    /// Seconds until it has loaded, begun to recover, or recovered.
     pub wait: u32,
 }
 
-#[derive(Clone, Debug)]
+impl Copy {
+    pub fn can_lead(&self) -> bool {
+        self.kind != ReplicaType::Pull
+    }
+
+    /// Whether it serves whenever its pod does.
+    pub fn is_open(&self) -> bool {
+        self.state == ReplicaState::Active || self.is_still_open
+    }
+
+    /// What its term says. A PULL replica has none.
+    pub fn is_behind(&self) -> bool {
+        self.can_lead() && (!self.has_every_write || self.state == ReplicaState::Recovering)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Shard {
     pub copies: Vec<Copy>,
     pub wanted: usize,
     pub leader: Option<usize>,
+    pub elected_at: u32,
+    /// The election queue, the leader first.
+    pub queue: Vec<usize>,
+    /// A leader that has lost its place in the queue and was not told. Nobody can be elected meanwhile.
+    pub deposed: Option<usize>,
+    /// The leader of each hand-off that has failed.
+    pub failed_hand_offs: Vec<usize>,
     pub restoring_until: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct World {
     pub now: u32,
     pub pods: Vec<Pod>,
@@ -88,9 +143,12 @@ pub struct World {
     pub has_overseer: bool,
     pub is_persistent: bool,
     pub ids: usize,
+    /// For so many more seconds ZooKeeper is down.
+    pub outage: u32,
 }
 
 pub const VANISHED: usize = 99;
+const SESSION_TIMEOUT: u32 = 6;
 
 impl World {
     pub fn runs(&self, pod: usize) -> bool {
@@ -98,7 +156,12 @@ impl World {
     }
 
     pub fn serves(&self, copy: &Copy) -> bool {
-        copy.state == ReplicaState::Active && self.runs(copy.pod)
+        copy.is_open() && self.pods.get(copy.pod).is_some_and(Pod::answers_queries)
+    }
+
+    /// Whether every outage, expiry, pause and cut is over.
+    pub fn is_calm(&self) -> bool {
+        self.outage == 0 && self.pods.iter().all(|pod| !pod.runs() || pod.is_callable())
     }
 
     pub fn copies(&self) -> impl Iterator<Item = &Copy> {
@@ -112,7 +175,9 @@ impl World {
     pub fn crash(&mut self, pod: usize, rng: &mut Rng) {
         let pod = &mut self.pods[pod];
         if pod.runs() {
-            (pod.life, pod.ghost, pod.unnoticed) = (Life::Crashed(rng.u32(1..8)), rng.u32(1..8), rng.u32(..3));
+            let ghost = if pod.is_live() { rng.u32(1..8) } else { 0 };
+            (pod.life, pod.ghost, pod.unnoticed) = (Life::Crashed(rng.u32(1..8)), ghost, rng.u32(..3));
+            (pod.expired, pod.paused, pod.paused_for) = (0, 0, 0);
         }
     }
 
@@ -125,7 +190,7 @@ impl World {
         if !self.is_persistent {
             self.copies_on(pod).for_each(|copy| (copy.is_on_disk, copy.has_every_write) = (false, false));
         }
-        self.elect();
+        self.end_sessions();
     }
 
     pub fn add_copy(&mut self, shard: usize, pod: usize, kind: ReplicaType, replaces: Option<usize>) -> &mut Copy {
@@ -137,6 +202,7 @@ impl World {
             pod,
             kind,
             state,
+            is_still_open: false,
             is_on_disk: true,
             has_every_write: false,
             woke_at: 0,
@@ -146,7 +212,7 @@ impl World {
     }
 
     pub fn tick(&mut self, rng: &mut Rng) {
-        self.now += 1;
+        (self.now, self.outage) = (self.now + 1, self.outage.saturating_sub(1));
         self.pods.resize(self.pods.len().max(self.size), Pod::new(Life::Starting(2)));
         for index in (0..self.pods.len()).rev() {
             if index >= self.size && !matches!(self.pods[index].life, Life::Terminating(_)) {
@@ -154,8 +220,9 @@ impl World {
             }
             self.age(index, rng);
         }
-        self.elect();
+        self.end_sessions();
         for index in 0..self.shards.len() {
+            self.elect(index, rng);
             self.recover(index, rng);
         }
     }
@@ -164,6 +231,7 @@ impl World {
         let is_last = index + 1 == self.pods.len();
         let pod = &mut self.pods[index];
         (pod.ghost, pod.unnoticed) = (pod.ghost.saturating_sub(1), pod.unnoticed.saturating_sub(1));
+        pod.cut_off = pod.cut_off.saturating_sub(1);
         match &mut pod.life {
             Life::Terminating(0) if index >= self.size => {
                 if is_last && pod.ghost == 0 {
@@ -171,53 +239,66 @@ impl World {
                 }
             }
             Life::Terminating(0) => {
-                *pod = Pod { ghost: pod.ghost, deletions: pod.deletions, ..Pod::new(Life::Starting(rng.u32(..3))) }
+                let Pod { ghost, deletions, is_cordoned, .. } = *pod;
+                *pod = Pod { ghost, deletions, is_cordoned, ..Pod::new(Life::Starting(rng.u32(..3))) }
             }
             // Solr waits for its forerunner's session to end, and marks its replicas down before it goes live.
-            Life::Starting(0) | Life::Crashed(0) if pod.ghost == 0 => {
-                self.elect();
-                (self.pods[index].life, self.pods[index].running_since) = (Life::Running, Some(self.now));
-                self.copies_on(index).for_each(|copy| (copy.state, copy.wait) = (ReplicaState::Down, rng.u32(..3)));
+            Life::Starting(0) | Life::Crashed(0) if pod.ghost == 0 && self.outage == 0 => {
+                self.end_sessions();
+                let pod = &mut self.pods[index];
+                (pod.life, pod.running_since, pod.is_unready) = (Life::Running, Some(self.now), false);
+                for copy in self.copies_on(index) {
+                    (copy.state, copy.is_still_open, copy.wait) = (ReplicaState::Down, false, rng.u32(..3));
+                }
             }
             Life::Terminating(left) | Life::Starting(left) | Life::Crashed(left) => *left = left.saturating_sub(1),
-            Life::Running => {}
+            Life::Running => self.reconnect(index, rng),
         }
     }
 
-    pub fn elect(&mut self) {
-        let pods = &self.pods;
-        let is_live = |pod: usize| pods.get(pod).is_some_and(Pod::is_live);
-        let first_running = pods.iter().position(Pod::runs).filter(|_| self.has_overseer);
-        self.overseer = self.overseer.filter(|pod| is_live(*pod)).or(first_running);
-        for shard in &mut self.shards {
-            shard.leader.take_if(|id| !shard.copies.iter().any(|copy| copy.id == *id && is_live(copy.pod)));
+    fn reconnect(&mut self, index: usize, rng: &mut Rng) {
+        let pod = &mut self.pods[index];
+        if pod.paused > 0 {
+            (pod.paused, pod.paused_for) = (pod.paused - 1, pod.paused_for + 1);
+            if pod.paused_for == SESSION_TIMEOUT {
+                pod.expired = rng.u32(1..4);
+            }
+            return;
+        }
+        let is_back = self.outage == 0 && pod.expired == 1;
+        (pod.paused_for, pod.expired) = (0, pod.expired.saturating_sub((self.outage == 0).into()));
+        if pod.is_unready && pod.expired == 0 {
+            (pod.is_unready, pod.running_since) = (false, Some(self.now));
+        }
+        if is_back {
+            for copy in self.copies_on(index) {
+                (copy.is_still_open, copy.state, copy.wait) = (copy.is_open(), ReplicaState::Down, rng.u32(1..7));
+            }
         }
     }
 
     fn recover(&mut self, index: usize, rng: &mut Rng) {
         let (pods, shard) = (&self.pods, &mut self.shards[index]);
-        let runs = |copy: &Copy| pods.get(copy.pod).is_some_and(Pod::runs) && copy.is_on_disk;
-        if shard.leader.is_none() && rng.bool() {
-            let is_fit = |copy: &&mut Copy| runs(copy) && copy.has_every_write && copy.kind != ReplicaType::Pull;
-            if let Some(chosen) = shard.copies.iter_mut().find(is_fit) {
-                chosen.woke_at = if chosen.state == ReplicaState::Active { chosen.woke_at } else { self.now };
-                (chosen.state, shard.leader) = (ReplicaState::Active, Some(chosen.id));
-            }
-        }
+        let runs = |copy: &Copy| pods.get(copy.pod).is_some_and(Pod::is_connected) && copy.is_on_disk;
         let takes_writes = shard.copies.iter().any(|copy| shard.leader == Some(copy.id) && runs(copy));
         for copy in &mut shard.copies {
+            let mut is_current = copy.has_every_write || !copy.can_lead();
             if runs(copy) && (takes_writes || copy.state == ReplicaState::Down) {
                 match (copy.state, copy.wait) {
-                    (ReplicaState::Down, 0) => {
+                    (ReplicaState::Active, _) if is_current => {}
+                    (ReplicaState::Down | ReplicaState::Active, 0) => {
                         let slowest = if rng.u8(..10) == 0 { 25 } else { 3 };
-                        (copy.state, copy.wait) = (ReplicaState::Recovering, rng.u32(..slowest));
+                        (copy.state, copy.is_still_open, copy.wait) =
+                            (ReplicaState::Recovering, false, rng.u32(..slowest));
                     }
-                    (ReplicaState::Recovering, 0) => (copy.state, copy.woke_at) = (ReplicaState::Active, self.now),
+                    (ReplicaState::Recovering, 0) => {
+                        (copy.state, copy.woke_at, is_current) = (ReplicaState::Active, self.now, true)
+                    }
                     _ => copy.wait = copy.wait.saturating_sub(1),
                 }
             }
             if takes_writes {
-                copy.has_every_write = runs(copy) && copy.state == ReplicaState::Active;
+                copy.has_every_write = runs(copy) && copy.state == ReplicaState::Active && is_current;
             }
         }
     }
