@@ -84,7 +84,7 @@ impl Fault {
                 (pod.paused, pod.is_unready) = (seconds, pod.is_unready || rng.bool());
             }
             Self::CutOff { pod, seconds } if world.runs(pod) => world.pods[pod].cut_off = seconds,
-            Self::MissedWrite { shard, replica, seconds } => {
+            Self::MissedWrite { shard, replica, seconds } if takes_writes(world, shard) => {
                 if let Some(copy) = active_follower(world, shard, replica).filter(|copy| copy.can_lead()) {
                     (copy.has_every_write, copy.wait) = (false, seconds);
                 }
@@ -98,6 +98,12 @@ impl Fault {
         }
         world.end_sessions();
     }
+}
+
+/// A killed leader is still listed as one, but has no write for a follower to miss.
+fn takes_writes(world: &World, shard: usize) -> bool {
+    let shard = &world.shards[shard];
+    shard.copies.iter().any(|copy| shard.leader == Some(copy.id) && world.pods[copy.pod].is_connected())
 }
 
 fn active_follower(world: &mut World, shard: usize, replica: usize) -> Option<&mut Copy> {
