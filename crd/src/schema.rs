@@ -1,4 +1,4 @@
-//! The CustomResourceDefinition: the types' schema, with validation added and bulk removed.
+//! The CustomResourceDefinition: the types' schema, with validation added and its size reduced.
 
 use k8s_openapi::api::core::v1::Volume;
 use kube::CustomResourceExt;
@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use crate::SolrCloud;
 
-/// The annotation that tells our CRD from the Apache operator's, and its value.
+/// The annotation that distinguishes our CRD from the Apache operator's.
 pub const OWNER_ANNOTATION: &str = "solr.apache.org/controller";
+/// The value of [`OWNER_ANNOTATION`] on our CRD.
 pub const OWNER_NAME: &str = "kubectl-solr";
 
 /// The CRD, as JSON.
@@ -56,7 +57,7 @@ pub fn definition() -> Value {
         "rule": "!has(self.zetcd)",
         "message": "zetcd is not supported: remove it to get a provided ZooKeeper, or use connectionInfo",
     }]);
-    // Until the controller has seen an object, Flux and Argo CD must not take it for healthy.
+    // Until the controller has seen an object, Flux and Argo CD must not treat it as healthy.
     let status = &mut root["properties"]["status"];
     status["default"] = json!({ "observedGeneration": -1 });
     status["properties"]["observedGeneration"]["default"] = json!(-1);
@@ -89,7 +90,7 @@ fn walk(schema: &mut Value, visit: &mut impl FnMut(&mut serde_json::Map<String, 
     }
 }
 
-/// A Kubernetes type without its descriptions, which alone would take the CRD past `kubectl apply`'s limit.
+/// A Kubernetes type without its descriptions. With them, the CRD would be too large for `kubectl apply`.
 pub(crate) fn terse<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
     let mut schema = generator.subschema_for::<T>().to_value();
     walk(&mut schema, &mut |schema| drop(schema.remove("description")));
@@ -119,7 +120,7 @@ pub(crate) fn anything(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
 }
 
-/// For types too large to spell out twice. The API server checks them when they reach a StatefulSet.
+/// For types that are too large to include twice. The API server checks them in the StatefulSet.
 pub(crate) fn list_of_objects(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "array", "items": anything(generator) })
 }

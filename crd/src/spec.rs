@@ -7,6 +7,7 @@ use crate::{
     ZookeeperRef, given,
 };
 
+/// The largest allowed value of `spec.replicas`.
 pub const MOST_PODS: usize = 5000;
 
 /// A cluster of Apache Solr nodes.
@@ -15,7 +16,7 @@ pub const MOST_PODS: usize = 5000;
 #[kube(status = "SolrCloudStatus", derive = "Default", derive = "PartialEq", doc = "A cluster of Apache Solr nodes.")]
 #[serde(rename_all = "camelCase", default)]
 pub struct SolrCloudSpec {
-    /// The number of Solr pods.
+    /// The number of Solr pods. Default: 3.
     #[schemars(range(min = 0, max = MOST_PODS))]
     pub replicas: Option<i32>,
     /// The Solr image. Default: library/solr:9.10.0.
@@ -37,11 +38,11 @@ pub struct SolrCloudSpec {
     pub solr_modules: Vec<String>,
     /// Folders to add to Solr's class path.
     pub additional_libs: Vec<String>,
-    /// Where indexes live. Default: an emptyDir, which dies with its pod.
+    /// Where indexes are stored. Default: an emptyDir, which is deleted with its pod.
     pub data_storage: DataStorage,
     /// The ZooKeeper ensemble. Default: three members, provided by the controller.
     pub zookeeper_ref: ZookeeperRef,
-    /// Ports and names.
+    /// Solr's ports and host names.
     pub solr_addressability: Addressability,
     /// How and when pods restart.
     pub update_strategy: UpdateStrategy,
@@ -64,73 +65,91 @@ pub struct SolrCloudSpec {
 }
 
 impl SolrCloudSpec {
+    /// The wanted number of pods, with the default applied.
     pub fn pod_count(&self) -> usize {
         self.replicas.map_or(3, |count| usize::try_from(count).unwrap_or(0))
     }
 
+    /// The Solr image tag, with the default applied.
     pub fn solr_version(&self) -> &str {
         given(&self.solr_image.tag).unwrap_or("9.10.0")
     }
 
+    /// The Solr image as `repository:tag`.
     pub fn solr_image_name(&self) -> String {
         self.solr_image.name_or("library/solr", self.solr_version())
     }
 
+    /// The BusyBox image as `repository:tag`.
     pub fn busy_box_image_name(&self) -> String {
         self.busy_box_image.name_or("library/busybox", "1.28.0-glibc")
     }
 
+    /// The URL scheme: `https` with TLS, and otherwise `http`.
     pub fn scheme(&self) -> &'static str {
         if self.solr_tls.is_some() { "https" } else { "http" }
     }
 
-    /// The port that the scheme implies.
+    /// The default port of the URL scheme: 443 or 80.
     pub fn standard_port(&self) -> u16 {
         if self.solr_tls.is_some() { 443 } else { 80 }
     }
 
+    /// The port of the common Service, with the default applied.
     pub fn common_port(&self) -> u16 {
         self.solr_addressability.common_service_port.filter(|port| *port > 0).unwrap_or(self.standard_port())
     }
 }
 
+/// A container image.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Image {
+    /// The image's repository.
     pub repository: Option<String>,
-    /// Quote a tag that looks like a number.
+    /// The image's tag. Quote a tag that looks like a number.
     pub tag: Option<String>,
+    /// When to pull the image: Always, IfNotPresent or Never.
     #[schemars(regex(pattern = "^(Always|IfNotPresent|Never)?$"))]
     pub pull_policy: Option<String>,
+    /// The name of a Secret for pulling the image.
     pub image_pull_secret: Option<String>,
 }
 
 impl Image {
+    /// The image as `repository:tag`. The arguments are the defaults.
     pub fn name_or(&self, repository: &str, tag: &str) -> String {
         format!("{}:{}", given(&self.repository).unwrap_or(repository), given(&self.tag).unwrap_or(tag))
     }
 }
 
+/// Protection against node drains.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Availability {
+    /// The PodDisruptionBudget of the Solr pods.
     pub pod_disruption_budget: DisruptionBudget,
 }
 
+/// The PodDisruptionBudget of the Solr pods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct DisruptionBudget {
     /// Keep a PodDisruptionBudget that follows shard health. Default: true.
     pub enabled: Option<bool>,
+    /// Which pods one budget covers. Only ClusterWide is supported.
     pub method: Option<DisruptionMethod>,
 }
 
+/// Which pods one budget covers. The only value is ClusterWide: all Solr pods of the cloud.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "a comment on a variant would change the CRD's schema")]
 pub enum DisruptionMethod {
     #[default]
     ClusterWide,
 }
 
+/// How replicas move when the number of pods changes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Scaling {
@@ -138,7 +157,7 @@ pub struct Scaling {
     pub vacate_pods_on_scale_down: Option<bool>,
     /// Move replicas onto the pods that a scale-up adds. Default: true.
     pub populate_pods_on_scale_up: Option<bool>,
-    /// How many replicas may be copied at once, for any purpose. Default: 2.
+    /// How many replicas may move at the same time, for any purpose. Default: 2.
     #[schemars(range(min = 1, max = 64))]
     pub max_concurrent_moves: Option<u16>,
 }

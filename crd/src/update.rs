@@ -7,17 +7,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::schema::budget;
 
+/// How and when pods restart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct UpdateStrategy {
-    /// Who restarts outdated pods: the controller, shard by shard (Managed, the default), Kubernetes, or you.
+    /// Who restarts outdated pods: the controller (Managed), Kubernetes (StatefulSet) or you (Manual). Default:
+    /// Managed.
     pub method: UpdateMethod,
+    /// Settings for the method Managed.
     pub managed: ManagedUpdate,
-    /// Five cron fields with an optional CRON_TZ= prefix, @daily and its kin, or @every 12h.
+    /// When to restart all pods: five cron fields with an optional CRON_TZ= prefix, a shortcut such as @daily, or an
+    /// interval such as @every 12h.
     pub restart_schedule: Option<String>,
 }
 
+/// Who restarts outdated pods: the controller (Managed), Kubernetes (StatefulSet) or you (Manual).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "a comment on a variant would change the CRD's schema")]
 pub enum UpdateMethod {
     #[default]
     Managed,
@@ -25,16 +31,18 @@ pub enum UpdateMethod {
     Manual,
 }
 
+/// Settings for the restarts that the controller manages.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ManagedUpdate {
     /// How many pods may be unavailable: a number, 0 for no limit, or a percentage. Default: 25%.
     #[schemars(schema_with = "budget")]
     pub max_pods_unavailable: Option<IntOrString>,
-    /// How many copies of a shard may be unavailable: a number, 0 for no limit, or a percentage. Default: 1.
+    /// How many replicas of a shard may be unavailable: a number, 0 for no limit, or a percentage. Default: 1.
     #[schemars(schema_with = "budget")]
     pub max_shard_replicas_unavailable: Option<IntOrString>,
-    /// What to do where one pod holds all of a shard's copies that can lead. Default: Restart.
+    /// What to do when one pod has all of a shard's replicas that can lead: restart the pod anyway (Restart), stall
+    /// (Block), or move the replica first (Move). Default: Restart.
     pub single_copy_shards: SingleCopyShards,
     /// Whether a change restarts pods (Always, the default), or waits for their next restart (OnRestart).
     pub propagation: Propagation,
@@ -42,23 +50,28 @@ pub struct ManagedUpdate {
     pub maintenance_windows: Vec<MaintenanceWindow>,
     /// How long to wait after a wave has recovered. Default: 0.
     pub settle_seconds: Option<u32>,
-    /// How long an operation may make no progress before it is reported as Stalled; 0 for ever. Default: 1800.
+    /// How long an operation may make no progress before the cloud is Stalled, or 0 for no limit. Default: 1800.
     pub progress_deadline_seconds: Option<u32>,
-    /// Even out shard leaders over the pods after a rollout or a rebalance. Default: true.
+    /// Spread shard leaders evenly over the pods after a rollout or a rebalance. Default: true.
     pub balance_leaders: Option<bool>,
 }
 
 impl ManagedUpdate {
+    /// `maxPodsUnavailable` with the default applied, or why it is invalid.
     pub fn pod_budget(&self) -> Result<Budget, String> {
         self.max_pods_unavailable.as_ref().map_or(Ok(Budget::DEFAULT_PODS), Budget::try_from)
     }
 
+    /// `maxShardReplicasUnavailable` with the default applied, or why it is invalid.
     pub fn shard_budget(&self) -> Result<Budget, String> {
         self.max_shard_replicas_unavailable.as_ref().map_or(Ok(Budget::DEFAULT_COPIES), Budget::try_from)
     }
 }
 
+/// What to do when one pod has all of a shard's replicas that can lead: restart the pod anyway (Restart), stall
+/// (Block), or move the replica first (Move).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "a comment on a variant would change the CRD's schema")]
 pub enum SingleCopyShards {
     #[default]
     Restart,
@@ -66,35 +79,43 @@ pub enum SingleCopyShards {
     Move,
 }
 
+/// Whether a change restarts pods (Always), or waits for their next restart (OnRestart).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "a comment on a variant would change the CRD's schema")]
 pub enum Propagation {
     #[default]
     Always,
     OnRestart,
 }
 
+/// A recurring period in which a change may restart pods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MaintenanceWindow {
     /// When the window opens: five cron fields with an optional CRON_TZ= prefix.
     pub schedule: String,
-    /// How long it stays open, such as 2h or 90m.
+    /// How long the window stays open, such as 2h or 90m.
     pub duration: String,
 }
 
-/// How many of something may be unavailable at once.
+/// How many pods or replicas may be unavailable at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Budget {
+    /// There is no limit.
     Unlimited,
+    /// At most this number.
     Count(usize),
+    /// At most this percentage of the total.
     Percent(usize),
 }
 
 impl Budget {
+    /// The default of `maxPodsUnavailable`.
     pub const DEFAULT_PODS: Self = Self::Percent(25);
+    /// The default of `maxShardReplicasUnavailable`.
     pub const DEFAULT_COPIES: Self = Self::Count(1);
 
-    /// The limit among `total`: rounded down, and never below 1.
+    /// How many of `total` may be unavailable. The result is rounded down, but is at least 1.
     pub fn of(self, total: usize) -> usize {
         match self {
             Self::Unlimited => total,
