@@ -1,6 +1,6 @@
 //! The command line. Each command's own flags are beside its code.
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use crate::cluster::Connection;
 use crate::commands::{control, follow, history, install, moves, plan, report, restart, schedule, status, ui, version};
@@ -39,7 +39,7 @@ pub enum Command {
     Schedule(schedule::Args),
     /// Move every replica off some pods
     Evict(moves::EvictArgs),
-    /// Even out replicas over the pods, with few moves
+    /// Spread replicas and leaders evenly over the pods
     Rebalance(moves::RebalanceArgs),
     /// Rebuild replicas that were lost with a disk or left on a vanished node
     Repair(moves::RepairArgs),
@@ -68,71 +68,18 @@ pub enum Rollout {
     Restart(restart::Args),
     /// Wait until the cloud is Ready
     Status(follow::Args),
-    /// Let pods under way finish, and start nothing new
+    /// Let restarts that have begun finish, and start nothing new
     Pause(control::Args),
-    /// Go on after a pause
+    /// Continue after a pause
     Resume(control::Args),
     /// List the earlier specs
     History(history::Args),
     /// Restore an earlier spec
     Undo(history::UndoArgs),
-    /// Set one rule aside until the running rollout ends
+    /// Ignore one safety rule until the running rollout ends
     Waive(control::WaiveArgs),
     /// Agree to something that loses data
     Consent(control::ConsentArgs),
-}
-
-#[derive(Args, Clone, Default)]
-pub struct Target {
-    /// The SolrCloud, as NAME or solrcloud/NAME [default: the only one in the namespace]
-    #[arg(value_name = "NAME")]
-    pub name: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Scope {
-    /// List the clouds of every namespace
-    #[arg(short = 'A', long, conflicts_with = "name")]
-    pub all_namespaces: bool,
-    /// List the clouds that have these labels
-    #[arg(short = 'l', long, conflicts_with = "name")]
-    pub selector: Option<String>,
-}
-
-#[derive(Args, Clone, Copy)]
-pub struct Approval {
-    /// Do not ask
-    #[arg(short, long)]
-    pub yes: bool,
-    /// Show what would happen, and change nothing
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
-        hide_default_value = true, value_name = "BOOL", value_parser = dry_run, action = clap::ArgAction::Set)]
-    pub dry_run: bool,
-}
-
-/// Also takes what people type for kubectl's own flag.
-pub fn dry_run(text: &str) -> Result<bool, String> {
-    match text {
-        "true" | "client" | "server" => Ok(true),
-        "false" | "none" => Ok(false),
-        _ => Err("give true, client or none".into()),
-    }
-}
-
-/// A length of time, where 0 means no limit.
-#[derive(Clone, Copy, Default)]
-pub struct Timeout(pub Option<std::time::Duration>);
-
-impl std::str::FromStr for Timeout {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let text = if text.parse::<u32>().is_ok() { format!("{text}s") } else { text.into() };
-        let length =
-            text.parse::<jiff::SignedDuration>().ok().filter(|length| (0..1 << 30).contains(&length.as_secs()));
-        let length = length.ok_or("give a length of time such as 30s or 8m, or 0 for no limit")?;
-        Ok(Self((!length.is_zero()).then(|| length.unsigned_abs())))
-    }
 }
 
 #[cfg(test)]

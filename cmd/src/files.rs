@@ -4,8 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use solrcloud_core::input::{self, SIZE_LIMIT};
-use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::files::input::SIZE_LIMIT;
+use solrcloud_core::files::{input, report};
+use solrcloud_core::model::snapshot::Snapshot;
 
 /// Parses a file, or standard input for `-`.
 pub fn parse<T, E: std::fmt::Display>(path: &Path, limit: u64, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<T> {
@@ -31,5 +32,5 @@ fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 pub fn report(path: &Path) -> Result<Snapshot> {
-    parse(path, SIZE_LIMIT, solrcloud_core::report::read)
+    parse(path, SIZE_LIMIT, report::read)
 }

@@ -1,41 +1,43 @@
 //! `kubectl solr`. It is a library only so that the benchmark can draw the TUI; it has no API to rely on.
 //!
-//! `cluster` reads a cloud, `picture` works out what to show of it, `propose` turns a wish into a preview and a write,
+//! `cluster` reads a cloud, `cloud_view` works out what to show of it, `propose` turns a request into a preview and a write,
 //! and `commands` and `tui` put those before the user.
 
 mod cli;
+#[doc(hidden)]
+pub mod cloud_view;
 mod cluster;
 mod commands;
+mod complete;
+mod dispatch;
+mod exit;
 mod files;
+mod flags;
 mod output;
-#[doc(hidden)]
-pub mod picture;
 mod plan_text;
 mod propose;
+mod rows;
 #[doc(hidden)]
 pub mod tui;
+
+#[doc(hidden)]
+#[deprecated = "use `cloud_view`"]
+pub mod picture {
+    pub use crate::cloud_view::CloudView as Picture;
+    pub use crate::rows::*;
+}
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// An outcome with an exit code of its own. Any other error is 1.
-#[derive(Debug, thiserror::Error)]
-enum Unfinished {
-    /// A wrong argument that clap cannot judge.
-    #[error("{0}")]
-    Usage(String),
-    #[error("{0}")]
-    Stalled(String),
-    #[error("{0}")]
-    NotYet(String),
-}
+use crate::exit::Unfinished;
 
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let run = || {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-        let result = runtime.block_on(commands::run(cli::Cli::parse()));
+        let result = runtime.block_on(dispatch::run(cli::Cli::parse()));
         // A call that timed out may still be looking up a name.
         runtime.shutdown_background();
         result

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use solrcloud_core::text::{harmless, steers};
+use solrcloud_core::support::text::{harmless, steers};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -101,6 +101,10 @@ pub fn table<Row: IntoIterator<Item = String>>(header: &[&str], rows: impl IntoI
     let mut writer = tabwriter::TabWriter::new(Vec::new()).padding(3);
     let aligned = writer.write_all(all.join("\n").as_bytes()).ok().and_then(|()| writer.into_inner().ok());
     String::from_utf8_lossy(&aligned.unwrap_or_default()).lines().map(|line| line.trim_end().into()).collect()
+}
+
+pub fn warnings(warnings: &[String]) -> Vec<String> {
+    warnings.iter().map(|warning| format!("Warning: {warning}")).collect()
 }
 
 /// Joins the sections that have anything in them with blank lines.

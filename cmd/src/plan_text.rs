@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use solrcloud_core::assess::Assessment;
-use solrcloud_core::fleet::Fleet;
-use solrcloud_core::layout::Layout;
-use solrcloud_core::operate::operate;
-use solrcloud_core::plan::Plan;
-use solrcloud_core::rotation::Mode;
-use solrcloud_core::text::{count, some_of};
+use solrcloud_core::evaluation::Evaluation;
+use solrcloud_core::model::plan::Plan;
+use solrcloud_core::model::request::Ask;
+use solrcloud_core::model::verdict::{Mode, Verdict};
+use solrcloud_core::support::text::{count, some_of};
 
+use crate::cloud_view::CloudView;
 use crate::output::{length, table};
-use crate::picture::{Picture, waves_done};
+use crate::rows::waves_done;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,38 +32,45 @@ pub struct PodVerdict {
     name: String,
     mode: Mode,
     reason: String,
+    #[serde(skip)]
+    is_current: bool,
 }
 
 impl PlanView {
-    /// `fleet` and `assessment` are the picture's own, or what they would be after some change.
-    pub fn new(picture: &Picture, assessment: &Assessment, fleet: &Fleet) -> Self {
-        let plan = operate(&Layout::of(fleet)).plan;
-        let verdict = |(&pod, verdict): (&usize, &solrcloud_core::rotation::Verdict)| PodVerdict {
-            name: fleet.pods[pod].name.clone(),
+    /// `planned` has the plan. `current` has the verdicts to list, which are the same unless a restart is only previewed.
+    pub fn new(cloud_view: &CloudView, current: &Evaluation, planned: &Evaluation) -> Self {
+        let plan = planned.next.plan.clone();
+        let verdict = |(&pod, verdict): (&usize, &Verdict)| PodVerdict {
+            name: current.cloud.pods[pod].name.clone(),
             mode: verdict.mode,
             reason: verdict.reason.clone(),
+            is_current: verdict.is_current,
         };
         let ours = "This is kubectl-solr's plan. The Apache operator runs this cloud, and picks its own order.";
         Self {
-            estimate_seconds: picture.estimate(plan.waves.len(), picture.snapshot.now).map(|time| time.as_secs()),
-            verdicts: assessment.verdicts.iter().map(verdict).collect(),
-            waves_done: waves_done(assessment),
-            notes: picture.snapshot.is_run_by_apache().then(|| ours.into()).into_iter().collect(),
+            estimate_seconds: cloud_view.estimate(plan.waves.len(), cloud_view.snapshot.now).map(|time| time.as_secs()),
+            verdicts: current.verdicts.iter().map(verdict).collect(),
+            waves_done: waves_done(current),
+            notes: cloud_view.snapshot.is_run_by_apache().then(|| ours.into()).into_iter().collect(),
             preview: false,
             plan,
         }
     }
 
+    /// The plan once the controller has accepted these requests.
+    pub fn with_requests(cloud_view: &CloudView, asks: impl IntoIterator<Item = Ask>) -> Self {
+        Self::new(cloud_view, &cloud_view.evaluation, &cloud_view.with_requests(asks))
+    }
+
+    /// Without the warnings.
     pub fn lines(&self, is_wide: bool) -> Vec<String> {
         let plan = &self.plan;
         let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for verdict in self.verdicts.iter().filter(|verdict| verdict.reason != "current") {
+        for verdict in self.verdicts.iter().filter(|verdict| !verdict.is_current) {
             changes.entry((verdict.mode, &verdict.reason)).or_default().push(&verdict.name);
         }
-        let changes = changes
-            .into_iter()
-            .rev()
-            .map(|((mode, reason), pods)| [format!("{mode:?}"), some_of(pods), reason.clone()]);
+        let changes =
+            changes.into_iter().rev().map(|((mode, reason), pods)| [mode.to_string(), some_of(pods), reason.clone()]);
         let planned = plan
             .waves
             .iter()
@@ -72,7 +78,7 @@ impl PlanView {
             .flat_map(|(wave, number)| wave.pods.iter().map(move |pod| (number, pod)));
         let planned = planned.map(|(wave, pod)| {
             let phase = if pod.phase.is_under_way() { format!("{}: ", pod.phase.describe()) } else { String::new() };
-            let rule = pod.rule.map(|rule| format!(" ({rule})")).unwrap_or_default();
+            let rule = pod.rule.map(|rule| format!(" (rule {rule})")).unwrap_or_default();
             [
                 wave.to_string(),
                 if is_wide { &pod.node } else { &pod.name }.clone(),
@@ -80,40 +86,47 @@ impl PlanView {
             ]
         });
         let blocked = plan.blocked.iter().map(|pod| {
-            let outlook = if pod.cannot_proceed { "cannot proceed" } else { "waiting" };
-            [pod.name.clone(), pod.rule.to_string(), format!("{outlook}: {}", pod.reason)]
+            let outlook = if pod.cannot_proceed { " Waiting will not help." } else { "" };
+            [pod.name.clone(), pod.rule.to_string(), format!("{}{outlook}", pod.reason)]
         });
         let hold = plan
             .hold
             .iter()
             .filter(|_| !plan.waves.is_empty())
-            .map(|hold| format!("On hold ({}): {}", hold.rule, hold.reason));
+            .map(|hold| format!("On hold (rule {}). {}", hold.rule, hold.reason));
         let sections = [
             self.notes.clone(),
             table(&["MODE", "PODS", "REASON"], changes),
             vec![self.summary()],
             table(&["WAVE", if is_wide { "NODE" } else { "POD" }, "WHY"], planned),
             table(&["BLOCKED", "RULE", "WHY"], blocked),
-            hold.chain(plan.warnings.iter().map(|warning| format!("Warning: {warning}"))).collect(),
+            hold.collect(),
         ];
         crate::output::paragraphs(sections)
     }
 
     pub fn summary(&self) -> String {
         let plan = &self.plan;
-        let blocked = if plan.blocked.is_empty() { String::new() } else { format!("; {} blocked", plan.blocked.len()) };
+        let blocked = if plan.blocked.is_empty() {
+            String::new()
+        } else {
+            format!(" {} blocked.", count(plan.blocked.len(), "pod"))
+        };
         if plan.waves.is_empty() {
-            return format!("No pod restarts{blocked}.");
+            return format!("No pod restarts.{blocked}");
         }
         let estimate = self
             .estimate_seconds
-            .map(|seconds| format!(", about {}", length(jiff::SignedDuration::from_secs(seconds))));
+            .map(|seconds| format!(" It takes about {}.", length(jiff::SignedDuration::from_secs(seconds))));
+        let shorter = match plan.lower_bound < plan.waves.len() {
+            true => format!(" No plan can have fewer than {}.", count(plan.lower_bound, "wave")),
+            false => String::new(),
+        };
         format!(
-            "{} in {} (lower bound {}), {}{}{blocked}.",
+            "{} in {}, with {}.{}{blocked}{shorter}",
             count(plan.pods().count(), "pod"),
             count(plan.waves.len(), "wave"),
-            plan.lower_bound,
-            count(plan.leader_elections, "leader election"),
+            count(plan.leader_elections, "leader change"),
             estimate.unwrap_or_default(),
         )
     }

@@ -4,6 +4,7 @@
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use solrcloud_core::files::report;
 use solrcloud_core::testing::{cluster, node, reply, running, store_status};
 
 fn plugin(line: &str) -> Command {
@@ -65,7 +66,7 @@ fn what_cannot_work_is_refused_with_its_cause() {
         ("schedule books @sometimes", "", 2, "@sometimes"),
         ("rollout restart books --at soon", "", 2, "no time"),
         ("status films --report FILE", "", 2, "cannot be used with"),
-        ("rollout waive books keep-data", "", 2, "guards data"),
+        ("rollout waive books keep-data", "", 2, "protects data"),
         ("watch", "", 1, "needs a terminal"),
     ] {
         let ran = run(line, input);
@@ -90,7 +91,7 @@ fn a_report_of_format_1_opens() {
 
 #[test]
 fn a_name_from_solr_cannot_steer_the_terminal() {
-    let report = solrcloud_core::report::write(&running(json!({}), &["0* 1"])).to_string();
+    let report = report::write(&running(json!({}), &["0* 1"])).to_string();
     let (code, shown) = run("status --report FILE", report.replace("\"docs\"", "\"do\\u001b[2Jcs\""));
     assert!(code == 0 && shown.contains("do\u{fffd}[2Jcs") && !shown.contains('\u{1b}'), "{shown}");
 }
@@ -133,7 +134,7 @@ fn commands_and_flags_complete() {
 
 #[test]
 fn an_edit_on_its_way_to_the_stateful_set_is_not_taken_for_no_edit() {
-    let plan = |snapshot: &_| run("rollout plan --report FILE", solrcloud_core::report::write(snapshot).to_string()).1;
+    let plan = |snapshot: &_| run("rollout plan --report FILE", report::write(snapshot).to_string()).1;
     let mut settled = running(json!({}), &["0* 1"]);
     store_status(&mut settled);
     assert!(plan(&settled).contains("No pod needs a restart"));
@@ -143,6 +144,6 @@ fn an_edit_on_its_way_to_the_stateful_set_is_not_taken_for_no_edit() {
     store_status(&mut unapplied);
     unobserved.objects.stateful_sets[0].metadata.generation = Some(9);
     for shown in [plan(&unapplied), plan(&unobserved)] {
-        assert!(shown.contains("The StatefulSet has not taken up") && !shown.contains("No pod"), "{shown}");
+        assert!(shown.contains("The StatefulSet does not have") && !shown.contains("No pod"), "{shown}");
     }
 }

@@ -1,28 +1,23 @@
 //! The controller: it watches, has `solrcloud_core` decide, and applies.
 
-mod act;
-mod cache;
-mod connect;
-mod credentials;
-mod elections;
-mod leader;
-mod memory;
-mod metrics;
-mod neighbours;
-mod observe;
-mod reconcile;
-mod server;
-mod turns;
-mod watch;
+mod runtime;
+mod solrcloud;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::Context as _;
 use clap::Parser;
+use futures::FutureExt;
 use kube::Config;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Barrier;
 use tracing_subscriber::EnvFilter;
+
+use crate::runtime::events::Events;
+use crate::runtime::lease::Lease;
+use crate::runtime::metrics::Metrics;
+use crate::runtime::{Runtime, cluster, connect, server};
 
 /// Keeps each SolrCloud's objects and status true.
 #[derive(Parser)]
@@ -56,13 +51,16 @@ async fn main() -> anyhow::Result<()> {
 
     let config = Config::infer().await.context("cannot find the API server")?;
     let (client, watch_client) = (connect::for_calls(config.clone())?, connect::for_watches(config)?);
-    let metrics = Arc::new(metrics::Metrics::new());
+    let metrics = Arc::new(Metrics::new());
     let listener = tokio::net::TcpListener::bind(options.listen)
         .await
         .with_context(|| format!("cannot listen on {}", options.listen))?;
     tokio::spawn(server::serve(listener, metrics.clone()));
 
-    let mut lease = leader::Lease::new(client.clone(), &options.identity, metrics.clone());
+    let (cluster, events) = (Arc::default(), Events::new(client.clone(), &options.identity));
+    let runtime = Runtime { client: client.clone(), watch_client, cluster, events, metrics: metrics.clone() };
+    let clouds = Arc::new(solrcloud::Shared::new(&metrics, options.zookeeper_operator));
+    let mut lease = Lease::new(client.clone(), &options.identity, metrics.clone());
     let mut terminate = signal(SignalKind::terminate())?;
     let lead = async {
         lease.acquire().await;
@@ -70,7 +68,7 @@ async fn main() -> anyhow::Result<()> {
         // Passes run inside this future, so dropping it stops them between any two calls.
         tokio::select! {
             () = lease.hold() => anyhow::bail!("lost the lease"),
-            () = watch::run(client.clone(), watch_client, &options, metrics.clone()) => anyhow::bail!("the watches ended"),
+            () = reconcile(&runtime, clouds, &options.watch_namespaces) => anyhow::bail!("the watches ended"),
         }
     };
     tokio::select! {
@@ -81,4 +79,16 @@ async fn main() -> anyhow::Result<()> {
     lease.release().await;
     tracing::info!("stopped");
     Ok(())
+}
+
+async fn reconcile(runtime: &Runtime, clouds: Arc<solrcloud::Shared>, namespaces: &[String]) {
+    let scopes: Vec<Option<&str>> = match namespaces {
+        [] => vec![None],
+        namespaces => namespaces.iter().map(|namespace| Some(namespace.trim())).collect(),
+    };
+    // Nothing is decided until every watch has listed once: an object that is missing would be created or judged gone.
+    let listed = Barrier::new(cluster::WATCHES + scopes.len() * solrcloud::WATCHES);
+    let mut tasks = vec![cluster::watch(&runtime.watch_client, &runtime.cluster, &listed).boxed()];
+    tasks.extend(scopes.into_iter().map(|scope| solrcloud::run(runtime, clouds.clone(), scope, &listed).boxed()));
+    futures::future::select_all(tasks).await;
 }

@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{SecretKey, VolumeSource};
+use crate::kube_options::VolumeSource;
+use crate::security::SecretKey;
 
 /// A place for backups. Set a name, and exactly one of gcs, s3 and volume.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -5,8 +5,8 @@ use k8s_openapi::api::core::v1::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::TextMap;
 use crate::schema::{terse, volume_source};
+use crate::text::TextMap;
 
 /// Changes to the Kubernetes objects that the controller creates.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,33 +1,31 @@
 //! The SolrCloud API: a superset of the Apache Solr Operator's `solr.apache.org/v1beta1`.
 //!
 //! Fields hold what the user wrote. Defaults are applied by the accessors, on reading.
+#![warn(missing_docs)]
 
 mod addressability;
 mod backup;
+mod definition;
+mod image;
 mod kube_options;
 mod schema;
 mod security;
 mod spec;
 mod status;
 mod storage;
+mod text;
 mod update;
 mod zookeeper;
 
 pub use addressability::*;
 pub use backup::*;
+pub use definition::{OWNER_ANNOTATION, OWNER_NAME, definition};
+pub use image::*;
 pub use kube_options::*;
-pub use schema::{OWNER_ANNOTATION, OWNER_NAME, definition};
 pub use security::*;
 pub use spec::*;
 pub use status::*;
 pub use storage::*;
+pub use text::{TextMap, given};
 pub use update::*;
 pub use zookeeper::*;
-
-/// Labels, annotations and other text maps.
-pub type TextMap = std::collections::BTreeMap<String, String>;
-
-/// The trimmed text, or `None` if it is absent or empty. The Apache operator stores unset text as `""`.
-pub fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().map(str::trim).filter(|text| !text.is_empty())
-}

@@ -2,10 +2,16 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Addressability, BackupRepository, CustomKubeOptions, DataStorage, Security, SolrCloudStatus, Tls, UpdateStrategy,
-    ZookeeperRef, given,
-};
+use crate::addressability::Addressability;
+use crate::backup::BackupRepository;
+use crate::image::Image;
+use crate::kube_options::CustomKubeOptions;
+use crate::security::{Security, Tls};
+use crate::status::SolrCloudStatus;
+use crate::storage::DataStorage;
+use crate::text::given;
+use crate::update::UpdateStrategy;
+use crate::zookeeper::ZookeeperRef;
 
 /// The largest allowed value of `spec.replicas`.
 pub const MOST_PODS: usize = 5000;
@@ -98,28 +104,6 @@ impl SolrCloudSpec {
     /// The port of the common Service, with the default applied.
     pub fn common_port(&self) -> u16 {
         self.solr_addressability.common_service_port.filter(|port| *port > 0).unwrap_or(self.standard_port())
-    }
-}
-
-/// A container image.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Image {
-    /// The image's repository.
-    pub repository: Option<String>,
-    /// The image's tag. Quote a tag that looks like a number.
-    pub tag: Option<String>,
-    /// When to pull the image: Always, IfNotPresent or Never.
-    #[schemars(regex(pattern = "^(Always|IfNotPresent|Never)?$"))]
-    pub pull_policy: Option<String>,
-    /// The name of a Secret for pulling the image.
-    pub image_pull_secret: Option<String>,
-}
-
-impl Image {
-    /// The image as `repository:tag`. The arguments are the defaults.
-    pub fn name_or(&self, repository: &str, tag: &str) -> String {
-        format!("{}:{}", given(&self.repository).unwrap_or(repository), given(&self.tag).unwrap_or(tag))
     }
 }
 

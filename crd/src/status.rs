@@ -4,8 +4,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ConnectionInfo;
 use crate::schema::terse;
+use crate::zookeeper::ConnectionInfo;
 
 /// The state that the controller last saw, and its record of unfinished work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,6 +63,9 @@ pub struct SolrCloudStatus {
     /// Whether the controller still has to spread shard leaders evenly.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub balancing_leaders: bool,
+    /// Whether the StatefulSet has no revision for the latest spec yet, so that more pods may need a restart.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub awaiting_revision: bool,
     /// Solr nodes whose dead replicas are being rebuilt.
     pub repairing: Vec<String>,
     /// Some of the cloud's collections. The controller looks for them when the ZooKeeper address changes.

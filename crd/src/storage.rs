@@ -2,8 +2,8 @@ use k8s_openapi::api::core::v1::{EmptyDirVolumeSource, HostPathVolumeSource, Per
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::TextMap;
 use crate::schema::terse;
+use crate::text::TextMap;
 
 /// Where indexes are stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -5,8 +5,10 @@ use k8s_openapi::api::core::v1::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::image::Image;
 use crate::schema::{anything, list_of_objects, terse};
-use crate::{Image, ReclaimPolicy, TextMap};
+use crate::storage::ReclaimPolicy;
+use crate::text::TextMap;
 
 /// The ZooKeeper ensemble that the cloud uses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

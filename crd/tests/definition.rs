@@ -12,10 +12,9 @@ fn the_committed_crd_is_the_one_that_the_types_generate() {
     assert!(fs::read_to_string(COMMITTED).unwrap() == generated, "the CRD has drifted: run `make generate`");
 }
 
+/// kubectl stores the manifest there as compact JSON, whatever form the file has.
 #[test]
 fn the_crd_fits_the_annotation_that_kubectl_apply_writes() {
-    let crd = solrcloud_crd::definition();
-    for size in [crd.to_string().len(), serde_saphyr::to_string(&crd).unwrap().len()] {
-        assert!(size < 256 * 1024, "{size} bytes");
-    }
+    let size = solrcloud_crd::definition().to_string().len();
+    assert!(size < 256 * 1024, "{size} bytes");
 }

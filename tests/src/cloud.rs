@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use solrcloud_core::json::{items, merged, text, without_nulls};
+use solrcloud_core::support::json::{items, merged, text, without_nulls};
 
 use crate::shell::{Ran, eventually, feed, pause, quoted, run};
 
@@ -105,10 +105,13 @@ impl Cloud {
         items(&pods["items"]).iter().map(entry).collect()
     }
 
-    /// The messages of the Events with this reason, oldest first.
+    /// The messages of the Events with this reason, oldest first. One that was merged is listed as often as it occurred.
     pub fn events(&self, reason: &str) -> Vec<String> {
         let events = self.get(&format!("events --field-selector reason={reason}"));
-        items(&events["items"]).iter().map(|event| text(&event["message"]).into()).collect()
+        let repeated = |event: &Value| {
+            vec![text(&event["message"]).to_owned(); event["series"]["count"].as_u64().unwrap_or(1) as usize]
+        };
+        items(&events["items"]).iter().flat_map(repeated).collect()
     }
 
     /// How many pods of each name the scheduler has placed: Kubernetes' own count, not the controller's.

@@ -11,15 +11,24 @@ use kube::api::{DynamicObject, ListParams, Patch, PatchParams};
 use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use solrcloud_core::names::{self, Names};
-use solrcloud_core::observe::{ObserveError, Secrets, endpoints, node_facts};
-use solrcloud_core::snapshot::{NodeFacts, Objects, Snapshot};
-use solrcloud_core::solr::{self, Depth, SolrClient, SolrView};
+use solrcloud_core::files::input;
+use solrcloud_core::io::read;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::io::secrets::{ObserveError, Secrets};
+use solrcloud_core::io::snapshot::{Reader, begin};
+use solrcloud_core::io::solr::SolrClient;
+use solrcloud_core::io::transport::{Dial, Pool};
+use solrcloud_core::model::names;
+use solrcloud_core::model::names::Names;
+use solrcloud_core::model::snapshot::{NodeFacts, Objects, Snapshot, endpoints, node_facts};
+use solrcloud_core::model::solr_view::SolrView;
+use solrcloud_core::support::text::some_of;
 use solrcloud_crd::SolrCloud;
 
 use super::forward::PortForward;
-use super::{Session, explain, nearest};
-use crate::picture::Picture;
+use super::session::{Session, explain, nearest, without_kind};
+use crate::cloud_view::CloudView;
+use crate::flags::Target;
 
 const CONCURRENT_CALLS: usize = 16;
 
@@ -27,6 +36,8 @@ const CONCURRENT_CALLS: usize = 16;
 pub struct Cloud {
     pub session: Session,
     pub names: Names,
+    /// It keeps the port-forwards to the cloud's pods open.
+    dial: Arc<dyn Dial>,
 }
 
 impl Cloud {
@@ -44,17 +55,20 @@ impl Cloud {
         match self.session.attempt(self.session.cloud_api(Some(namespace)).get(cloud)).await {
             Err(kube::Error::Api(status)) if status.code == 404 => {
                 let others = self.session.clouds(false, None).await?;
-                bail!(
-                    "namespace {namespace} has no SolrCloud {cloud}{}",
-                    nearest(cloud, others.iter().map(ResourceExt::name_any))
-                )
+                let guess = nearest(cloud, others.iter().map(ResourceExt::name_any));
+                bail!(NoSuchCloud(format!("namespace {namespace} has no SolrCloud {cloud}{guess}")))
             }
             found => found.map_err(|error| explain(&error)),
         }
     }
 
     pub fn parse(stored: &DynamicObject) -> Result<SolrCloud> {
-        solrcloud_core::input::cloud_from(&json!(stored))
+        input::cloud_from(&json!(stored))
+            .map_err(|error| anyhow!("the SolrCloud {} cannot be read: {error}", stored.name_any()))
+    }
+
+    pub fn begin(stored: &DynamicObject, objects: Objects) -> Result<Snapshot> {
+        begin(Reader::Plugin, stored, objects)
             .map_err(|error| anyhow!("the SolrCloud {} cannot be read: {error}", stored.name_any()))
     }
 
@@ -65,13 +79,14 @@ impl Cloud {
         Ok(self.session.call(self.api::<K>().list(&ListParams::default().labels(&self.label()))).await?.items)
     }
 
-    /// What Kubernetes knows. `whole` adds the claims and Services, which only plans and reports look at.
-    pub async fn kubernetes(&self, whole: bool) -> Result<Snapshot> {
-        let rest =
-            async { if whole { futures::try_join!(self.list(), self.list()) } else { Ok((Vec::new(), Vec::new())) } };
+    /// What Kubernetes knows. `with_rest` adds the claims and Services, which only plans and reports look at.
+    pub async fn kubernetes(&self, with_rest: bool) -> Result<Snapshot> {
+        let rest = async {
+            if with_rest { futures::try_join!(self.list(), self.list()) } else { Ok((Vec::new(), Vec::new())) }
+        };
         let (stored, stateful_sets, pods, revisions, rest) =
             futures::join!(self.stored(), self.list(), self.list(), self.list(), rest);
-        let (cloud, (claims, services)) = (Self::parse(&stored?)?, rest?);
+        let (stored, (claims, services)) = (stored?, rest?);
         let objects = Objects {
             stateful_sets: stateful_sets?,
             pods: pods?,
@@ -80,18 +95,18 @@ impl Cloud {
             services,
             ..Objects::default()
         };
-        Ok(Snapshot::new(cloud, objects, jiff::Timestamp::now()))
+        Self::begin(&stored, objects)
     }
 
-    pub async fn snapshot(&self, depth: Depth) -> Result<Snapshot> {
-        let mut snapshot = self.kubernetes(depth == Depth::Thorough).await?;
-        let nodes = async { if depth == Depth::Glance { BTreeMap::new() } else { self.nodes(&snapshot).await } };
-        (snapshot.solr, snapshot.objects.nodes) = futures::join!(self.read_solr(&snapshot, depth), nodes);
+    pub async fn snapshot(&self, level: ReadLevel) -> Result<Snapshot> {
+        let mut snapshot = self.kubernetes(level == ReadLevel::Act).await?;
+        let nodes = async { if level == ReadLevel::Display { BTreeMap::new() } else { self.nodes(&snapshot).await } };
+        (snapshot.solr, snapshot.objects.nodes) = futures::join!(self.read_solr(&snapshot, level), nodes);
         Ok(snapshot)
     }
 
-    pub async fn picture(&self, depth: Depth) -> Result<Picture> {
-        self.snapshot(depth).map_ok(Picture::of).await
+    pub async fn cloud_view(&self, level: ReadLevel) -> Result<CloudView> {
+        self.snapshot(level).map_ok(CloudView::of).await
     }
 
     /// Zones only sharpen a preview, so a user who may not read Nodes does without.
@@ -110,10 +125,7 @@ impl Cloud {
         let mut secrets = Secrets::new(&self.session.client, snapshot);
         let access =
             self.session.call(async { Ok(secrets.access(snapshot, self.session.skips_solr_verify).await) }).await?;
-        Ok(SolrClient {
-            dial: Arc::new(PortForward(self.session.client.clone())),
-            access: access.map_err(explain_reference)?,
-        })
+        Ok(SolrClient { dial: self.dial.clone(), access: access.map_err(explain_reference)? })
     }
 
     /// The generated admin, if this user may read its Secret.
@@ -122,9 +134,9 @@ impl Cloud {
         self.session.attempt(async { Ok(secrets.admin(snapshot, solr).await) }).await.ok().flatten()
     }
 
-    pub async fn read_solr(&self, snapshot: &Snapshot, depth: Depth) -> SolrView {
+    pub async fn read_solr(&self, snapshot: &Snapshot, level: ReadLevel) -> SolrView {
         match self.solr(snapshot).await {
-            Ok(solr) => solr::read(&solr, &endpoints(snapshot), depth).await,
+            Ok(solr) => read::read(&solr, &endpoints(snapshot), level).await,
             Err(error) => SolrView::unreadable(error.to_string()),
         }
     }
@@ -158,5 +170,33 @@ fn explain_reference(error: ObserveError) -> anyhow::Error {
     match error {
         ObserveError::Api(error) => explain(&error),
         ObserveError::Reference(problem) => anyhow!(problem),
+    }
+}
+
+/// The cloud does not exist, so trying again will not help.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoSuchCloud(String);
+
+impl Session {
+    pub fn cloud(&self, names: Names) -> Cloud {
+        Cloud { session: self.clone(), names, dial: Pool::over(PortForward(self.client.clone())) }
+    }
+
+    /// The named cloud, or the only one. Whether a named one exists shows when it is read.
+    pub async fn target(&self, target: &Target) -> Result<Cloud> {
+        if let Some(name) = &target.name {
+            let name = without_kind(name, &["solrcloud", "solrclouds", "solr"])?;
+            return Ok(self.cloud(Names { cloud: name.into(), namespace: self.namespace.clone() }));
+        }
+        match &self.clouds(false, None).await?[..] {
+            [only] => Ok(self.cloud(Names::of(only))),
+            [] => bail!("namespace {} has no SolrCloud; `kubectl solr status -A` looks in all", self.namespace),
+            several => bail!(
+                "say which cloud: namespace {} has {}",
+                self.namespace,
+                some_of(several.iter().map(ResourceExt::name_any))
+            ),
+        }
     }
 }

@@ -8,7 +8,7 @@ use kube::config::{
     AuthInfo, Cluster, Context, KubeConfigOptions, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext,
 };
 
-use crate::cli::Timeout;
+use crate::flags::Timeout;
 
 const FROM_FLAGS: &str = "kubectl-solr-flags";
 

@@ -5,9 +5,10 @@ use futures::future::BoxFuture;
 use k8s_openapi::api::core::v1::Pod;
 use kube::client::UpgradeConnectionError;
 use kube::{Api, Client};
-use solrcloud_core::solr::{Dial, Endpoint, Io};
+use solrcloud_core::io::transport::{Dial, Io};
+use solrcloud_core::model::pod::Endpoint;
 
-use super::explain;
+use super::session::explain;
 
 pub struct PortForward(pub Client);
 

@@ -5,7 +5,7 @@ mod connection;
 mod forward;
 mod session;
 
-pub use self::cloud::Cloud;
+pub use self::cloud::{Cloud, NoSuchCloud};
 pub use self::connection::Connection;
 pub use self::forward::open_port;
 pub use self::session::{Controller, NO_CONTROLLER, Session, explain, nearest, without_kind};

@@ -6,15 +6,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 use k8s_openapi::api::coordination::v1::Lease;
 use kube::api::{DynamicObject, ListParams};
 use kube::{Api, Client, ResourceExt};
-use solrcloud_core::action::Kind;
-use solrcloud_core::names::{self, Names};
-use solrcloud_core::observe::{is_lease_held, is_object_name};
-use solrcloud_core::text::{excerpt, some_of};
+use solrcloud_core::model::action::Kind;
+use solrcloud_core::model::names;
+use solrcloud_core::model::names::is_object_name;
+use solrcloud_core::model::snapshot::is_lease_held;
+use solrcloud_core::support::text::excerpt;
 
-use super::{Cloud, Connection};
-use crate::cli::Target;
+use super::connection::Connection;
 
-pub const NO_CONTROLLER: &str = "no controller is running, so nothing is carried out; see `kubectl solr install`";
+pub const NO_CONTROLLER: &str = "No controller is running, so nothing happens. See `kubectl solr install`.";
 
 #[derive(Clone)]
 pub struct Session {
@@ -79,27 +79,6 @@ impl Session {
                 bail!("this cluster has no SolrCloud CRD; run `kubectl solr install`")
             }
             listed => Ok(listed.map_err(|error| explain(&error))?.items),
-        }
-    }
-
-    pub fn cloud(&self, names: Names) -> Cloud {
-        Cloud { session: self.clone(), names }
-    }
-
-    /// The named cloud, or the only one. Whether a named one exists shows when it is read.
-    pub async fn target(&self, target: &Target) -> Result<Cloud> {
-        if let Some(name) = &target.name {
-            let name = without_kind(name, &["solrcloud", "solrclouds", "solr"])?;
-            return Ok(self.cloud(Names { cloud: name.into(), namespace: self.namespace.clone() }));
-        }
-        match &self.clouds(false, None).await?[..] {
-            [only] => Ok(self.cloud(Names::of(only))),
-            [] => bail!("namespace {} has no SolrCloud; `kubectl solr status -A` looks in all", self.namespace),
-            several => bail!(
-                "say which cloud: namespace {} has {}",
-                self.namespace,
-                some_of(several.iter().map(ResourceExt::name_any))
-            ),
         }
     }
 

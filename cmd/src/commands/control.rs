@@ -1,11 +1,12 @@
 //! `rollout pause`, `resume`, `waive` and `consent`.
 
 use anyhow::Result;
-use solrcloud_core::plan::Rule;
-use solrcloud_core::solr::Depth;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::rule::Rule;
 
-use crate::cli::{Approval, Target};
+use super::shared::{carry_out, look, look_without_solr};
 use crate::cluster::Connection;
+use crate::flags::{Approval, Target};
 use crate::propose::control;
 
 #[derive(clap::Args)]
@@ -18,8 +19,8 @@ pub struct Args {
 }
 
 pub async fn pause(args: Args, connection: &Connection, is_wanted: bool) -> Result<()> {
-    let (cloud, picture) = super::look_without_solr(&args.target, connection).await?;
-    super::carry_out(&cloud, &picture, &control::pause(&picture, is_wanted)?, args.approval).await.map(drop)
+    let (cloud, cloud_view) = look_without_solr(&args.target, connection).await?;
+    carry_out(&cloud, &cloud_view, &control::pause(&cloud_view, is_wanted)?, args.approval).await.map(drop)
 }
 
 #[derive(clap::Args)]
@@ -34,8 +35,8 @@ pub struct WaiveArgs {
 }
 
 pub async fn waive(args: WaiveArgs, connection: &Connection) -> Result<()> {
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
-    super::carry_out(&cloud, &picture, &control::waive(&picture, args.rule)?, args.approval).await.map(drop)
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Act).await?;
+    carry_out(&cloud, &cloud_view, &control::waive(&cloud_view, args.rule)?, args.approval).await.map(drop)
 }
 
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub struct ConsentArgs {
     /// Let the blocked operation lose the ephemeral data that no other pod can take
     #[arg(long, group = "what")]
     lose_data: bool,
-    /// Move to the spec's ZooKeeper although it does not have this cloud's collections
+    /// Move to the spec's ZooKeeper although the controller cannot confirm that it is this cloud's
     #[arg(long, group = "what")]
     zookeeper: bool,
     #[command(flatten)]
@@ -54,7 +55,7 @@ pub struct ConsentArgs {
 }
 
 pub async fn consent(args: ConsentArgs, connection: &Connection) -> Result<()> {
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
-    let proposal = if args.lose_data { control::lose_data(&picture) } else { control::use_zookeeper(&picture) };
-    super::carry_out(&cloud, &picture, &proposal?, args.approval).await.map(drop)
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Act).await?;
+    let proposal = if args.lose_data { control::lose_data(&cloud_view) } else { control::use_zookeeper(&cloud_view) };
+    carry_out(&cloud, &cloud_view, &proposal?, args.approval).await.map(drop)
 }

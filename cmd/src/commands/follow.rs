@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use serde_json::json;
-use solrcloud_core::solr::Depth;
+use solrcloud_core::io::read::ReadLevel;
 
 use super::progress::{POLL, Progress};
-use crate::Unfinished;
-use crate::cli::{Target, Timeout};
+use super::shared::open;
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER};
+use crate::exit::Unfinished;
+use crate::flags::{Target, Timeout};
 use crate::output::Output;
-use crate::picture::Picture;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 when the cloud is Ready, 3 when it is Stalled, and 4 when it is not done in time.
@@ -30,29 +31,33 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
-    let cloud = super::open(&args.target, connection).await?;
+    let cloud = open(&args.target, connection).await?;
     let wait = async |progress: &mut Progress| loop {
-        if let Some((picture, message)) = progress.bear(read(&cloud).await)? {
-            if !args.watch || is_ready(&picture) || picture.state().0 == "Stalled" {
-                return Ok((picture, message));
+        if let Some((cloud_view, message)) = progress.bear(read(&cloud).await)? {
+            if !args.watch || is_ready(&cloud_view) || cloud_view.state().0 == "Stalled" {
+                return Ok((cloud_view, message));
             }
-            progress.show(&message, picture.progress(), picture.progress().and_then(|_| estimate(&picture)))?;
+            progress.show(
+                &message,
+                cloud_view.progress(),
+                cloud_view.progress().and_then(|_| estimate(&cloud_view)),
+            )?;
         }
         tokio::time::sleep(POLL).await;
     };
-    let (picture, message) =
+    let (cloud_view, message) =
         Progress::new(args.output.is_for_scripts() || !args.watch).within(args.timeout, wait).await?;
 
-    let (name, is_ready) = (&cloud.names.cloud, is_ready(&picture));
-    let data = json!({ "name": name, "ready": is_ready, "state": picture.state().0, "message": message, "conditions": picture.conditions });
-    let text = || match picture.holding("Ready").filter(|_| is_ready) {
+    let (name, is_ready) = (&cloud.names.cloud, is_ready(&cloud_view));
+    let data = json!({ "name": name, "ready": is_ready, "state": cloud_view.state().0, "message": message, "conditions": cloud_view.conditions });
+    let text = || match cloud_view.holding("Ready").filter(|_| is_ready) {
         Some(ready) => [format!("{name} is Ready: {}", ready.message)]
             .into_iter()
-            .chain(picture.holding("Degraded").map(|it| format!("Warning: {}", it.message)))
+            .chain(cloud_view.holding("Degraded").map(|it| format!("Warning: {}", it.message)))
             .collect(),
         None => vec![message.clone()],
     };
-    match picture.holding("Stalled").filter(|_| picture.is_seen) {
+    match cloud_view.holding("Stalled").filter(|_| cloud_view.is_seen) {
         Some(stalled) => {
             args.output.show(&data, Vec::new, [])?;
             Err(Unfinished::Stalled(format!("{name} is stalled ({}): {}", stalled.reason, stalled.message)).into())
@@ -65,33 +70,33 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
 }
 
 /// Status can trail the pods by a moment, or for good with no controller, so the pods must agree with it.
-fn is_ready(picture: &Picture) -> bool {
-    let verdicts = &picture.assessment.verdicts;
+fn is_ready(cloud_view: &CloudView) -> bool {
+    let verdicts = &cloud_view.evaluation.verdicts;
     let pods_agree =
-        verdicts.len() == picture.snapshot.spec().pod_count() && verdicts.values().all(|verdict| verdict.is_current);
-    picture.is_seen
-        && picture.holding("Ready").is_some()
+        verdicts.len() == cloud_view.snapshot.spec().pod_count() && verdicts.values().all(|verdict| verdict.is_current);
+    cloud_view.is_seen
+        && cloud_view.holding("Ready").is_some()
         && pods_agree
-        && picture.fleet().pods.iter().all(|pod| pod.ready)
+        && cloud_view.cloud_state().pods.iter().all(|pod| pod.ready)
 }
 
 /// From the controller's plan, since Solr is not read here.
-fn estimate(picture: &Picture) -> Option<jiff::SignedDuration> {
-    picture.estimate(picture.snapshot.status().rollout.as_ref()?.waves.len(), picture.snapshot.now)
+fn estimate(cloud_view: &CloudView) -> Option<jiff::SignedDuration> {
+    cloud_view.estimate(cloud_view.snapshot.status().rollout.as_ref()?.waves.len(), cloud_view.snapshot.now)
 }
 
 /// Our controller's status says it all. Only beside the Apache operator must Solr be asked.
-async fn read(cloud: &Cloud) -> Result<(Picture, String)> {
+async fn read(cloud: &Cloud) -> Result<(CloudView, String)> {
     let (snapshot, controller) = futures::join!(cloud.kubernetes(false), cloud.session.controller());
     let mut snapshot = snapshot?;
     if snapshot.is_run_by_apache() {
-        snapshot.solr = cloud.read_solr(&snapshot, Depth::Watchful).await;
+        snapshot.solr = cloud.read_solr(&snapshot, ReadLevel::Status).await;
     }
-    let picture = Picture::of(snapshot);
-    let message = match picture.state() {
-        _ if controller == Controller::Absent && !picture.snapshot.is_run_by_apache() => NO_CONTROLLER.into(),
-        ("Ready" | "Degraded", _) if picture.holding("Ready").is_some() => "waiting for the pods".into(),
+    let cloud_view = CloudView::of(snapshot);
+    let message = match cloud_view.state() {
+        _ if controller == Controller::Absent && !cloud_view.snapshot.is_run_by_apache() => NO_CONTROLLER.into(),
+        ("Ready" | "Degraded", _) if cloud_view.holding("Ready").is_some() => "Waiting for the pods.".into(),
         (_, message) => message.into(),
     };
-    Ok((picture, message))
+    Ok((cloud_view, message))
 }

@@ -3,13 +3,15 @@
 use anyhow::{Context, Result, anyhow};
 use kube::api::Patch;
 use serde_json::json;
-use solrcloud_core::history::{differences, recorded_part, restored, revisions, spec_of};
-use solrcloud_core::solr::Depth;
-use solrcloud_core::text::some_of;
-use solrcloud_core::{input, preview};
+use solrcloud_core::decision::history::{differences, recorded_part, restored, revisions, spec_of};
+use solrcloud_core::decision::preview;
+use solrcloud_core::files::input;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::support::text::some_of;
 
-use crate::cli::{Approval, Target};
+use super::shared::{carry_out, look, open};
 use crate::cluster::Connection;
+use crate::flags::{Approval, Target};
 use crate::output::{Output, local, paragraphs, table};
 use crate::plan_text::PlanView;
 use crate::propose::{Proposal, Write, needs_our_controller};
@@ -24,7 +26,7 @@ pub struct Args {
 }
 
 pub async fn list(args: Args, connection: &Connection) -> Result<()> {
-    let snapshot = super::open(&args.target, connection).await?.kubernetes(false).await?;
+    let snapshot = open(&args.target, connection).await?.kubernetes(false).await?;
     needs_our_controller(&snapshot, "the history")?;
     let all = revisions(&snapshot);
     let entries: Vec<_> = (0..all.len())
@@ -65,8 +67,8 @@ pub struct UndoArgs {
 }
 
 pub async fn undo(args: UndoArgs, connection: &Connection) -> Result<()> {
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
-    let (now, stored) = (&picture.snapshot, cloud.stored().await?);
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Act).await?;
+    let (now, stored) = (&cloud_view.snapshot, cloud.stored().await?);
     needs_our_controller(now, "undo")?;
     let (all, current) = (revisions(now), &stored.data["spec"]);
     let revision = match args.to_revision {
@@ -90,22 +92,19 @@ pub async fn undo(args: UndoArgs, connection: &Connection) -> Result<()> {
         .map_err(|why| anyhow!("revision {number} cannot be read: {why}"))?;
     let mut then = preview::with_manifest(now, manifest);
     cloud.read_references(&mut then).await?;
-    let (assessment, notes) =
-        preview::assess(now, &then).map_err(|why| anyhow!("the controller would refuse revision {number}: {why}"))?;
+    let (evaluation, notes) = preview::of_change(now, &then)
+        .map_err(|why| anyhow!("the controller would refuse revision {number}: {why}"))?;
     let changes = format!("Back to revision {number}: {}", differences(current, &spec).join(", "));
     let patch = json!([
         { "op": "test", "path": "/metadata/generation", "value": stored.metadata.generation },
         { "op": "replace", "path": "/spec", "value": spec },
     ]);
     let proposal = Proposal {
-        preview: paragraphs([
-            vec![changes],
-            PlanView::new(&picture, &assessment, &assessment.fleet).lines(false),
-            notes,
-        ]),
+        preview: paragraphs([vec![changes], PlanView::new(&cloud_view, &evaluation, &evaluation).lines(false), notes]),
+        warnings: evaluation.next.plan.warnings,
         question: Some(format!("Restore revision {number} of {}?", cloud.names.cloud)),
         write: Write::Patch(Patch::Json(serde_json::from_value(patch)?)),
         done: format!("Revision {number} is restored. If a manifest in Git holds this spec, revert it there too."),
     };
-    super::carry_out(&cloud, &picture, &proposal, args.approval).await.map(drop)
+    carry_out(&cloud, &cloud_view, &proposal, args.approval).await.map(drop)
 }

@@ -6,9 +6,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::{Api, ResourceExt};
 use serde_json::Value;
-use solrcloud_core::names::{self, apache};
-use solrcloud_core::observe::is_object_name;
-use solrcloud_core::snapshot::owner;
+use solrcloud_core::evaluation::apache;
+use solrcloud_core::model::names;
+use solrcloud_core::model::names::is_object_name;
+use solrcloud_core::model::snapshot::owner;
 use solrcloud_crd::{OWNER_ANNOTATION, OWNER_NAME};
 
 use crate::cluster::{Cloud, Connection, Session};
@@ -39,7 +40,7 @@ pub struct Args {
     adopt: bool,
     /// Print the YAML, which needs no cluster
     #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
-        hide_default_value = true, value_name = "BOOL", value_parser = crate::cli::dry_run, action = clap::ArgAction::Set)]
+        hide_default_value = true, value_name = "BOOL", value_parser = crate::flags::dry_run, action = clap::ArgAction::Set)]
     dry_run: bool,
 }
 
@@ -123,7 +124,7 @@ async fn obstacles(session: &Session) -> Result<Vec<String>> {
     let (deployments, sets) =
         (Api::<Deployment>::all(session.client.clone()), Api::<StatefulSet>::all(session.client.clone()));
     let labelled = |selector: &str| ListParams::default().labels(selector);
-    let leases = session.call(session.leases(apache::LEASE)).await?;
+    let leases = session.call(session.leases(names::apache::LEASE)).await?;
     let operators = session.call(deployments.list(&labelled("control-plane=solr-operator"))).await?.items;
     let sets = session.call(sets.list(&labelled(&format!("{}={}", names::TECHNOLOGY_LABEL, names::SOLR)))).await?.items;
 
@@ -135,14 +136,14 @@ async fn obstacles(session: &Session) -> Result<Vec<String>> {
         .map(ResourceExt::namespace)
         .chain(operators.iter().filter(is_running).map(ResourceExt::namespace));
     let running: std::collections::BTreeSet<String> = running.flatten().collect();
-    let busy = sets.iter().filter_map(|set| {
-        Some(format!("{}/{}: {}", set.namespace()?, set.name_any(), solrcloud_core::apache::operation(set)?))
-    });
+    let busy = sets
+        .iter()
+        .filter_map(|set| Some(format!("{}/{}: {}", set.namespace()?, set.name_any(), apache::operation(set)?)));
     // An adopted StatefulSet keeps its template, so such an edit would pass for done.
     let clouds = session.clouds(true, None).await?;
     let unapplied = clouds.iter().filter_map(|stored| {
         let set = sets.iter().find(|set| owner(*set).is_some_and(|uid| stored.metadata.uid.as_ref() == Some(uid)))?;
-        let field = solrcloud_core::apache::unapplied(&Cloud::parse(stored).ok()?.spec, set)?;
+        let field = apache::unapplied(&Cloud::parse(stored).ok()?.spec, set)?;
         let cloud = format!("{}/{}", stored.namespace()?, stored.name_any());
         Some(format!(
             "{cloud}: the Apache operator has not applied an edit of {field}; undo it, and make it afterwards"

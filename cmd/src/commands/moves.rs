@@ -2,23 +2,30 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use kube::ResourceExt;
-use solrcloud_core::fleet::{Failures, NoRoom};
-use solrcloud_core::handoff::{self, Calls, HandOff};
-use solrcloud_core::layout::Layout;
-use solrcloud_core::mover::{self, Stage};
-use solrcloud_core::names::Names;
-use solrcloud_core::observe::endpoints;
-use solrcloud_core::operate::operate;
-use solrcloud_core::plan::Rule;
-use solrcloud_core::solr::Depth;
-use solrcloud_core::text::count;
+use solrcloud_core::evaluation::next_steps::next_steps;
+use solrcloud_core::io::leaders::Calls;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::io::{leaders, replicas};
+use solrcloud_core::model::failure::Failures;
+use solrcloud_core::model::hand_off::HandOff;
+use solrcloud_core::model::layout::Layout;
+use solrcloud_core::model::moves::Stage;
+use solrcloud_core::model::names::Names;
+use solrcloud_core::model::request::NoRoom;
+use solrcloud_core::model::rule::Rule;
+use solrcloud_core::model::snapshot::endpoints;
+use solrcloud_core::model::stall::StallReason;
+use solrcloud_core::support::text::count;
+use solrcloud_core::words::rules::unreadable_state;
 
 use super::progress::{POLL, Progress};
-use crate::cli::{Approval, Target, Timeout};
+use super::shared::{carry_out, look};
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection, Session, nearest, without_kind};
-use crate::picture::Picture;
-use crate::propose::moves::{Wish, propose, refuse_under_lock, release};
-use crate::{Unfinished, output};
+use crate::exit::Unfinished;
+use crate::flags::{Approval, Target, Timeout};
+use crate::output;
+use crate::propose::moves::{MoveRequest, propose, refuse_under_lock, release};
 
 #[derive(clap::Args)]
 pub struct Waiting {
@@ -50,7 +57,7 @@ pub struct EvictArgs {
     /// Move everything to this pod
     #[arg(long, value_name = "POD")]
     to: Option<String>,
-    /// For a copy that no pod can take: put it beside another copy, or drop it
+    /// For a replica that no pod can take: put it on a pod that has the shard already, or delete it
     #[arg(long, value_name = "WHAT", value_parser = ["stack", "drop"])]
     if_no_room: Option<String>,
     /// Stop the eviction, and let the pods take replicas again
@@ -63,8 +70,8 @@ pub struct EvictArgs {
 pub async fn evict(args: EvictArgs, connection: &Connection) -> Result<()> {
     let cloud = cloud_of(&Session::open(connection).await?, &args.pods[0]).await?;
     if args.cancel {
-        let picture = Picture::of(cloud.kubernetes(false).await?);
-        return super::carry_out(&cloud, &picture, &release(&picture, &args.pods)?, args.waiting.approval)
+        let cloud_view = CloudView::of(cloud.kubernetes(false).await?);
+        return carry_out(&cloud, &cloud_view, &release(&cloud_view, &args.pods)?, args.waiting.approval)
             .await
             .map(drop);
     }
@@ -73,8 +80,14 @@ pub async fn evict(args: EvictArgs, connection: &Connection) -> Result<()> {
         Some("drop") => NoRoom::Drop,
         _ => NoRoom::Refuse,
     };
-    let picture = cloud.picture(Depth::Watchful).await?;
-    grant(&cloud, &picture, &Wish::evict(&picture, &args.pods, args.to.as_deref(), no_room)?, &args.waiting).await
+    let cloud_view = cloud.cloud_view(ReadLevel::Status).await?;
+    submit(
+        &cloud,
+        &cloud_view,
+        &MoveRequest::evict(&cloud_view, &args.pods, args.to.as_deref(), no_room)?,
+        &args.waiting,
+    )
+    .await
 }
 
 async fn cloud_of(session: &Session, pod: &str) -> Result<Cloud> {
@@ -103,8 +116,8 @@ pub struct RebalanceArgs {
 }
 
 pub async fn rebalance(args: RebalanceArgs, connection: &Connection) -> Result<()> {
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Watchful).await?;
-    grant(&cloud, &picture, &Wish::Rebalance, &args.waiting).await
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Status).await?;
+    submit(&cloud, &cloud_view, &MoveRequest::Rebalance, &args.waiting).await
 }
 
 #[derive(clap::Args)]
@@ -120,17 +133,17 @@ pub struct RepairArgs {
 }
 
 pub async fn repair(args: RepairArgs, connection: &Connection) -> Result<()> {
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Watchful).await?;
-    let (wish, left) = Wish::repair(&picture, &args.node);
-    if left.is_empty() || matches!(&wish, Wish::Repair { nodes } if !nodes.is_empty()) {
-        grant(&cloud, &picture, &wish, &args.waiting).await?;
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Status).await?;
+    let (request, left) = MoveRequest::repair(&cloud_view, &args.node);
+    if left.is_empty() || matches!(&request, MoveRequest::Repair { nodes } if !nodes.is_empty()) {
+        submit(&cloud, &cloud_view, &request, &args.waiting).await?;
     }
     ensure!(left.is_empty(), "{} left as it is:\n  {}", count(left.len(), "dead replica"), left.join("\n  "));
     Ok(())
 }
 
-async fn grant(cloud: &Cloud, picture: &Picture, wish: &Wish, waiting: &Waiting) -> Result<()> {
-    let is_foreground = picture.snapshot.is_run_by_apache();
+async fn submit(cloud: &Cloud, cloud_view: &CloudView, request: &MoveRequest, waiting: &Waiting) -> Result<()> {
+    let is_foreground = cloud_view.snapshot.is_run_by_apache();
     ensure!(
         waiting.wait || !is_foreground,
         "--wait=false needs the kubectl-solr controller; beside the Apache operator this command makes the moves itself"
@@ -141,72 +154,80 @@ async fn grant(cloud: &Cloud, picture: &Picture, wish: &Wish, waiting: &Waiting)
         cloud.names.command("rollout waive")
     );
     let waived = waiting.waive.as_ref().map(|_| Rule::HandOff);
-    let proposal = propose(cloud, picture, wish).await?;
-    if super::carry_out(cloud, picture, &proposal, waiting.approval).await? && waiting.wait {
+    let proposal = propose(cloud, cloud_view, request).await?;
+    if carry_out(cloud, cloud_view, &proposal, waiting.approval).await? && waiting.wait {
         Progress::new(false)
-            .within(waiting.timeout, async |progress| see_through(cloud, wish, waived, progress).await)
+            .within(waiting.timeout, async |progress| wait_for(cloud, request, waived, progress).await)
             .await?;
-        output::lines([wish.outcome(picture)])?;
+        output::lines([request.outcome(cloud_view)])?;
     }
     Ok(())
 }
 
-async fn see_through(cloud: &Cloud, wish: &Wish, waived: Option<Rule>, progress: &mut Progress) -> Result<()> {
+async fn wait_for(cloud: &Cloud, request: &MoveRequest, waived: Option<Rule>, progress: &mut Progress) -> Result<()> {
     let (mut failures, mut most) = (Failures::new(), 0);
     loop {
-        if let Some(picture) = progress.bear(cloud.picture(Depth::Watchful).await)? {
-            let fleet = wish.granted(picture.fleet());
-            let layout = Layout::of(&fleet);
-            let left = wish.moves(&layout);
-            let moves_leaders = matches!(wish, Wish::Rebalance) && picture.snapshot.status().balancing_leaders;
-            if picture.is_seen && wish.is_fulfilled(&layout, &left) && !moves_leaders {
+        if let Some(cloud_view) = progress.bear(cloud.cloud_view(ReadLevel::Status).await)? {
+            let cloud_state = request.accepted(&cloud_view).cloud;
+            let layout = Layout::of(&cloud_state);
+            let left = request.moves(&layout);
+            let moves_leaders =
+                matches!(request, MoveRequest::Rebalance) && cloud_view.snapshot.status().balancing_leaders;
+            if cloud_view.is_seen && request.is_fulfilled(&layout, &left) && !moves_leaders {
                 return Ok(());
             }
             let to_go = left.moves.len() + left.stuck.len();
             most = most.max(to_go);
             let doing = left.moves.first().map(|next| {
-                format!("{} {}", if next.stage == Stage::Queued { "next is" } else { "copying" }, next.describe())
+                format!("{} {}.", if next.stage == Stage::Queued { "Next is" } else { "Copying" }, next.describe())
             });
-            let message = match (fleet.whole_state(), doing.or(left.stuck.first().map(|stuck| stuck.reason.clone()))) {
-                (Err(error), _) => format!("Solr's state cannot be read: {error}"),
-                (_, Some(doing)) if picture.is_seen && !picture.snapshot.is_paused() => {
-                    format!("{} to go; {doing}", count(to_go, "replica"))
-                }
-                _ => picture.state().1.into(),
-            };
-            let stalled = picture.holding("Stalled").filter(|stalled| !message.contains(&stalled.message));
             let message =
-                stalled.map_or(message.clone(), |it| format!("{message}; stalled ({}): {}", it.reason, it.message));
-            progress.show(&message, fleet.cluster.is_ok().then_some((most - to_go, most)), None)?;
-            if picture.snapshot.is_run_by_apache() {
-                move_here(cloud, &picture, wish, waived, &mut failures).await?;
+                match (cloud_state.complete_state(), doing.or(left.stuck.first().map(|stuck| stuck.reason.clone()))) {
+                    (Err(error), _) => unreadable_state(error),
+                    (_, Some(doing)) if cloud_view.is_seen && !cloud_view.snapshot.is_paused() => {
+                        let stalled =
+                            cloud_view.holding("Stalled").map(|it| format!(" Stalled ({}): {}", it.reason, it.message));
+                        format!("{} to go. {doing}{}", count(to_go, "replica"), stalled.unwrap_or_default())
+                    }
+                    _ => cloud_view.state().1.into(),
+                };
+
+            progress.show(&message, cloud_state.cluster.is_ok().then_some((most - to_go, most)), None)?;
+            if cloud_view.snapshot.is_run_by_apache() {
+                move_here(cloud, &cloud_view, request, waived, &mut failures).await?;
             } else {
-                check_controller(&picture, wish, left.moves.iter().all(|planned| planned.stranded.is_some()))?;
+                check_controller(&cloud_view, request, left.moves.iter().all(|planned| planned.stranded.is_some()))?;
             }
         }
         tokio::time::sleep(POLL).await;
     }
 }
 
-fn check_controller(picture: &Picture, wish: &Wish, can_move_nothing: bool) -> Result<()> {
-    let ends_moves = |reason: &str| match reason {
-        "MoveFailed"
-        | "HandOffFailed"
-        | "CannotMove"
-        | "CredentialsRefused"
-        | "SolrUnreachable"
-        | "InvalidRequest"
-        | "InvalidSpec"
-        | "ApacheOperatorRunning"
-        | "ContinuousErrors" => true,
-        "PodFailing" | "UnknownNode" | "ShardHasNoLeader" | "DeadReplica" => can_move_nothing,
+fn check_controller(cloud_view: &CloudView, request: &MoveRequest, can_move_nothing: bool) -> Result<()> {
+    let ends_moves = |reason| match reason {
+        StallReason::MoveFailed
+        | StallReason::HandOffFailed
+        | StallReason::CannotMove
+        | StallReason::CredentialsRefused
+        | StallReason::SolrUnreachable
+        | StallReason::InvalidRequest
+        | StallReason::InvalidSpec
+        | StallReason::ApacheOperatorRunning
+        | StallReason::ContinuousErrors => true,
+        StallReason::PodFailing
+        | StallReason::UnknownNode
+        | StallReason::ShardHasNoLeader
+        | StallReason::DeadReplica => can_move_nothing,
         _ => false,
     };
-    if let Some(stalled) = picture.holding("Stalled").filter(|stalled| picture.is_seen && ends_moves(&stalled.reason)) {
+    if let Some(stalled) = cloud_view
+        .holding("Stalled")
+        .filter(|stalled| cloud_view.is_seen && StallReason::of(stalled).is_some_and(ends_moves))
+    {
         bail!(Unfinished::Stalled(format!("stalled ({}): {}", stalled.reason, stalled.message)));
     }
-    let Wish::Evict { pods, .. } = wish else { return Ok(()) };
-    match pods.iter().filter_map(|pod| picture.fleet().pods.get(*pod)).find(|pod| pod.drain.is_none()) {
+    let MoveRequest::Evict { pods, .. } = request else { return Ok(()) };
+    match pods.iter().filter_map(|pod| cloud_view.cloud_state().pods.get(*pod)).find(|pod| pod.drain.is_none()) {
         Some(pod) => {
             bail!("the eviction of {} has ended unfinished: it was cancelled, or the pod was replaced", pod.name)
         }
@@ -217,38 +238,42 @@ fn check_controller(picture: &Picture, wish: &Wish, can_move_nothing: bool) -> R
 /// One pass of the mover, with no controller.
 async fn move_here(
     cloud: &Cloud,
-    picture: &Picture,
-    wish: &Wish,
+    cloud_view: &CloudView,
+    request: &MoveRequest,
     waived: Option<Rule>,
     failures: &mut Failures,
 ) -> Result<()> {
-    refuse_under_lock(picture)?;
-    let mut fleet = wish.granted(picture.fleet());
+    refuse_under_lock(cloud_view)?;
+    let mut cloud_state = request.accepted(cloud_view).cloud;
     // Restarts and scaling are that operator's business.
-    fleet.pods.iter_mut().for_each(|pod| pod.restart = None);
-    (fleet.scaling.vacate, fleet.failures) = (false, failures.clone());
-    (fleet.policy.waived, fleet.elections.error) = (waived, Some("the plugin has no way to ZooKeeper".into()));
-    let operation = operate(&Layout::of(&fleet));
+    cloud_state.pods.iter_mut().for_each(|pod| pod.restart = None);
+    (cloud_state.scaling.vacate, cloud_state.failures) = (false, failures.clone());
+    (cloud_state.policy.waived, cloud_state.elections.error) =
+        (waived, Some("the plugin has no way to ZooKeeper".into()));
+    let next = next_steps(&Layout::of(&cloud_state));
     let has_failed = |it: &HandOff| Some((it.describe(), failures.get(&it.key()).filter(|it| it.is_lasting())?));
-    if let Some((hand_off, failure)) = operation.hand_offs.iter().find_map(has_failed) {
+    if let Some((hand_off, failure)) = next.hand_offs.iter().find_map(has_failed) {
         bail!(Unfinished::Stalled(format!(
             "cannot hand {hand_off}: {}. The leader stays, because deleting it can lose acknowledged writes. \
              Fix the cause, or stop all writes and run this again with `--waive hand-off`",
             failure.error
         )));
     }
-    if let Some(stall) = operation.stall.filter(|stall| matches!(stall.reason, "MoveFailed" | "CannotMove")) {
-        bail!(Unfinished::Stalled(format!("{}. Running this again resumes it", stall.message)));
-    }
-    let solr = &cloud.solr(&picture.snapshot).await?;
-    if !operation.hand_off_steps.is_empty() {
-        let (admin, pods) = (cloud.admin(&picture.snapshot, solr).await, endpoints(&picture.snapshot));
-        let calls = Calls { solr, admin: admin.as_ref(), store: None, pods: &pods, on_step: &|_, _| {} };
-        handoff::execute(&operation.hand_off_steps, &fleet, &calls, failures).await;
-    } else if let Some(via) =
-        endpoints(&picture.snapshot).iter().find(|pod| picture.snapshot.solr.answered_by.as_ref() == Some(&pod.pod))
+    if let Some(stall) =
+        next.stall.filter(|stall| matches!(stall.reason, StallReason::MoveFailed | StallReason::CannotMove))
     {
-        mover::execute(&operation.solr_steps, &fleet, solr, via, failures).await;
+        bail!(Unfinished::Stalled(format!("{} To resume, run this command again.", stall.message)));
+    }
+    let solr = &cloud.solr(&cloud_view.snapshot).await?;
+    if !next.hand_off_steps.is_empty() {
+        let (admin, pods) = (cloud.admin(&cloud_view.snapshot, solr).await, endpoints(&cloud_view.snapshot));
+        let calls = Calls { solr, admin: admin.as_ref(), store: None, pods: &pods, on_step: &|_, _| {} };
+        leaders::execute(&next.hand_off_steps, &cloud_state, &calls, failures).await;
+    } else if let Some(via) = endpoints(&cloud_view.snapshot)
+        .iter()
+        .find(|pod| cloud_view.snapshot.solr.answered_by.as_ref() == Some(&pod.pod))
+    {
+        replicas::execute(&next.solr_steps, &cloud_state, solr, via, failures).await;
     }
     Ok(())
 }

@@ -2,22 +2,26 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
-use solrcloud_core::assess::Assessment;
-use solrcloud_core::fleet::{Fleet, Policy};
-use solrcloud_core::plan::{offline_fleet, plan};
-use solrcloud_core::snapshot::Snapshot;
-use solrcloud_core::solr::{Depth, parse_cluster_status};
-use solrcloud_core::text::shell_word;
-use solrcloud_core::{input, preview};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use solrcloud_core::decision::preview;
+use solrcloud_core::evaluation::plan::offline::from_cluster_state;
+use solrcloud_core::evaluation::plan::plan;
+use solrcloud_core::files::cluster_status::parse_cluster_status;
+use solrcloud_core::files::input;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::cloud_state::Policy;
+use solrcloud_core::model::request::Ask;
+use solrcloud_core::model::snapshot::Snapshot;
+use solrcloud_core::support::text::shell_word;
 use solrcloud_crd::Budget;
 
-use crate::cli::Target;
+use super::shared::open;
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection};
-use crate::files;
-use crate::output::Output;
-use crate::picture::Picture;
+use crate::flags::Target;
+use crate::output::{Output, paragraphs};
 use crate::plan_text::PlanView;
-use crate::propose::restart::mark;
+use crate::{files, output};
 
 /// Twice what the API server would store.
 const MANIFEST_LIMIT: u64 = 8 << 20;
@@ -59,13 +63,12 @@ pub struct Args {
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let view = if let Some(path) = &args.cluster_status {
         let state = files::parse(path, input::SIZE_LIMIT, parse_cluster_status)?;
-        let fleet =
-            offline_fleet(state, args.overseer.as_deref(), args.outdated.as_deref(), args.policy(Policy::default()));
-        PlanView { plan: plan(&fleet.map_err(|error| anyhow!(error))?), ..PlanView::default() }
+        let cloud_state = from_cluster_state(state, args.overseer.as_deref(), args.outdated.as_deref(), args.policy());
+        PlanView { plan: plan(&cloud_state.map_err(|error| anyhow!(error))?), ..PlanView::default() }
     } else if let Some(path) = &args.report {
-        args.as_it_stands(&Picture::of(files::report(path)?))
+        Args::as_it_stands(&CloudView::of(args.with_budgets(files::report(path)?)))
     } else if let Some(path) = &args.filename {
-        let cloud = super::open(&args.target, connection).await?;
+        let cloud = open(&args.target, connection).await?;
         let manifest = files::parse(path, MANIFEST_LIMIT, |text| input::manifest(text, &cloud.names.cloud))?;
         if let Some(namespace) = manifest.metadata.namespace.as_ref().filter(|it| **it != cloud.names.namespace) {
             bail!(
@@ -74,64 +77,75 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
                 shell_word(namespace)
             );
         }
-        let mut now = cloud.snapshot(Depth::Thorough).await?;
-        let mut then: Snapshot = preview::with_manifest(&now, manifest);
+        let mut now = cloud.snapshot(ReadLevel::Act).await?;
+        let mut then = args.with_budgets(preview::with_manifest(&now, manifest));
         cloud.read_references(&mut then).await?;
         // What the present spec refers to may be gone, and the manifest may be the cure.
         drop(cloud.read_references(&mut now).await);
-        let (assessment, notes) =
-            preview::assess(&now, &then).map_err(|why| anyhow!("the controller would refuse this manifest: {why}"))?;
-        let mut view = args.view(&Picture::of(then), &assessment, assessment.fleet.clone());
+        let (evaluation, notes) = preview::of_change(&now, &then)
+            .map_err(|why| anyhow!("the controller would refuse this manifest: {why}"))?;
+        let mut view = PlanView::new(&CloudView::of(then), &evaluation, &evaluation);
         view.notes.extend(notes);
         PlanView { preview: true, ..view }
     } else {
-        args.as_it_stands(&once_seen(&super::open(&args.target, connection).await?).await?)
+        Args::as_it_stands(&once_seen(&args, &open(&args.target, connection).await?).await?)
     };
     let names = view.plan.pods().map(|pod| format!("pod/{}", pod.name));
-    args.output.show(&view, || view.lines(args.output.is_wide()), names)
+    args.output.show(
+        &view,
+        || paragraphs([view.lines(args.output.is_wide()), output::warnings(&view.plan.warnings)]),
+        names,
+    )
 }
 
 /// People ask for the plan right after an edit, which the controller and the StatefulSet take a moment to see.
-async fn once_seen(cloud: &Cloud) -> Result<Picture> {
+async fn once_seen(args: &Args, cloud: &Cloud) -> Result<CloudView> {
     let began = Instant::now();
     loop {
-        let picture = cloud.picture(Depth::Thorough).await?;
-        if picture.lag().is_none() || began.elapsed() > Duration::from_secs(10) {
-            return Ok(picture);
+        let cloud_view = CloudView::of(args.with_budgets(cloud.snapshot(ReadLevel::Act).await?));
+        if cloud_view.lag().is_none() || began.elapsed() > Duration::from_secs(10) {
+            return Ok(cloud_view);
         }
         tokio::time::sleep(Duration::from_millis(300)).await;
     }
 }
 
 impl Args {
-    fn policy(&self, policy: Policy) -> Policy {
+    fn policy(&self) -> Policy {
+        let usual = Policy::default();
         Policy {
-            pods: self.max_pods_unavailable.unwrap_or(policy.pods),
-            copies: self.max_shard_replicas_unavailable.unwrap_or(policy.copies),
-            ..policy
+            pods: self.max_pods_unavailable.unwrap_or(usual.pods),
+            copies: self.max_shard_replicas_unavailable.unwrap_or(usual.copies),
+            ..usual
         }
     }
 
-    fn view(&self, picture: &Picture, assessment: &Assessment, mut fleet: Fleet) -> PlanView {
-        if self.max_pods_unavailable.or(self.max_shard_replicas_unavailable).is_some() {
-            fleet.policy = self.policy(fleet.policy);
-            fleet.earlier_waves.clear();
-        }
-        PlanView::new(picture, assessment, &fleet)
+    /// The snapshot as it would be if its spec had the budgets from the command line.
+    fn with_budgets(&self, mut snapshot: Snapshot) -> Snapshot {
+        let (pods, replicas) = (self.max_pods_unavailable, self.max_shard_replicas_unavailable);
+        let managed = &mut snapshot.cloud.spec.update_strategy.managed;
+        managed.max_pods_unavailable =
+            pods.map(|budget| IntOrString::String(budget.to_string())).or(managed.max_pods_unavailable.take());
+        managed.max_shard_replicas_unavailable = replicas
+            .map(|budget| IntOrString::String(budget.to_string()))
+            .or(managed.max_shard_replicas_unavailable.take());
+        let rollout = snapshot.cloud.status.as_mut().and_then(|status| status.rollout.as_mut());
+        rollout.filter(|_| pods.or(replicas).is_some()).into_iter().for_each(|rollout| rollout.waves.clear());
+        snapshot
     }
 
-    fn as_it_stands(&self, picture: &Picture) -> PlanView {
-        let mut fleet = picture.fleet().clone();
-        let preview = picture.progress().is_none() && fleet.pods.iter().all(|pod| pod.restart.is_none());
-        if preview {
-            mark(&mut fleet, &[]);
-        }
-        let mut view = self.view(picture, &picture.assessment, fleet);
-        view.notes.extend(picture.lag().map(Into::into));
+    fn as_it_stands(cloud_view: &CloudView) -> PlanView {
+        let preview =
+            cloud_view.progress().is_none() && cloud_view.cloud_state().pods.iter().all(|pod| pod.restart.is_none());
+        let mut view = match preview {
+            true => PlanView::with_requests(cloud_view, [Ask::Restart { pods: Vec::new(), at: None, waive: None }]),
+            false => PlanView::new(cloud_view, &cloud_view.evaluation, &cloud_view.evaluation),
+        };
+        view.notes.extend(cloud_view.lag().map(Into::into));
         view.notes.extend(
-            picture.holding("Stalled").map(|stalled| format!("Stalled ({}): {}", stalled.reason, stalled.message)),
+            cloud_view.holding("Stalled").map(|stalled| format!("Stalled ({}): {}", stalled.reason, stalled.message)),
         );
-        let finding = if picture.lag().is_none() { "No pod needs a restart. " } else { "" };
+        let finding = if cloud_view.lag().is_none() { "No pod needs a restart. " } else { "" };
         view.notes.extend(preview.then(|| format!("{finding}A full restart would go like this.")));
         PlanView { preview, ..view }
     }

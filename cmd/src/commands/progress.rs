@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use solrcloud_core::text::harmless;
+use solrcloud_core::support::text::harmless;
 
-use crate::cli::Timeout;
-use crate::{Unfinished, output};
+use crate::cluster::NoSuchCloud;
+use crate::exit::Unfinished;
+use crate::flags::Timeout;
+use crate::output;
 
 pub const POLL: Duration = Duration::from_millis(700);
 /// Long enough for an API server to restart.
@@ -60,9 +62,9 @@ impl Progress {
                 self.failing_since = None;
                 Ok(Some(read))
             }
-            Err(error) if self.last.is_empty() || error.to_string().contains("has no SolrCloud") => Err(error),
+            Err(error) if self.last.is_empty() || error.is::<NoSuchCloud>() => Err(error),
             Err(error) if self.failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE => Err(error),
-            Err(error) => self.show(&format!("trying again: {error}"), None, None).map(|()| None),
+            Err(error) => self.show(&format!("Trying again: {error}"), None, None).map(|()| None),
         }
     }
 

@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use solrcloud_core::solr::Depth;
+use solrcloud_core::files::report;
+use solrcloud_core::io::read::ReadLevel;
 
-use crate::cli::Target;
+use super::shared::open;
 use crate::cluster::Connection;
+use crate::flags::Target;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -25,8 +27,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
-    let snapshot = super::open(&args.target, connection).await?.snapshot(Depth::Thorough).await?;
-    let report = solrcloud_core::report::write(&snapshot);
+    let snapshot = open(&args.target, connection).await?.snapshot(ReadLevel::Act).await?;
+    let report = report::write(&snapshot);
     let report = if args.output == "yaml" { output::yaml(&report) } else { output::json(&report) }?;
     match &args.file {
         Some(path) => std::fs::write(path, report).with_context(|| format!("cannot write {}", path.display())),

@@ -1,10 +1,12 @@
 use anyhow::Result;
-use solrcloud_core::plan::Rule;
-use solrcloud_core::solr::Depth;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::rule::Rule;
+use solrcloud_core::model::schedule;
 
-use crate::Unfinished;
-use crate::cli::{Approval, Target};
+use super::shared::{carry_out, look, look_without_solr};
 use crate::cluster::Connection;
+use crate::exit::Unfinished;
+use crate::flags::{Approval, Target};
 use crate::propose::restart::{cancel, moment, restart};
 
 #[derive(clap::Args)]
@@ -23,12 +25,12 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
     /// Start after this long, such as 90m or 2h
-    #[arg(long = "in", value_name = "LENGTH", conflicts_with = "at", value_parser = solrcloud_core::schedule::duration)]
+    #[arg(long = "in", value_name = "LENGTH", conflicts_with = "at", value_parser = schedule::duration)]
     after: Option<jiff::SignedDuration>,
-    /// Set this rule aside for this rollout. Rules that guard data cannot be
+    /// Ignore this safety rule during this rollout. Rules that protect data cannot be ignored
     #[arg(long, value_name = "RULE")]
     waive: Option<Rule>,
-    /// Call off the requested restarts that have not begun
+    /// Cancel the requested restarts that have not begun
     #[arg(long, conflicts_with_all = ["pod", "at", "after", "waive"])]
     cancel: bool,
     #[command(flatten)]
@@ -37,12 +39,12 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if args.cancel {
-        let (cloud, picture) = super::look_without_solr(&args.target, connection).await?;
-        return super::carry_out(&cloud, &picture, &cancel(&picture)?, args.approval).await.map(drop);
+        let (cloud, cloud_view) = look_without_solr(&args.target, connection).await?;
+        return carry_out(&cloud, &cloud_view, &cancel(&cloud_view)?, args.approval).await.map(drop);
     }
     let when = args.at.clone().or(args.after.map(|wait| wait.to_string()));
     let at = when.map(|text| moment(&text, &jiff::Zoned::now())).transpose();
     let at = at.map_err(|why| Unfinished::Usage(why.to_string()))?;
-    let (cloud, picture) = super::look(&args.target, connection, Depth::Thorough).await?;
-    super::carry_out(&cloud, &picture, &restart(&picture, &args.pod, at, args.waive)?, args.approval).await.map(drop)
+    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Act).await?;
+    carry_out(&cloud, &cloud_view, &restart(&cloud_view, &args.pod, at, args.waive)?, args.approval).await.map(drop)
 }

@@ -1,11 +1,12 @@
 use anyhow::Result;
 use serde_json::json;
-use solrcloud_core::schedule::Schedule;
+use solrcloud_core::model::schedule::Schedule;
 use solrcloud_crd::given;
 
-use crate::Unfinished;
-use crate::cli::{Approval, Target};
+use super::shared::{carry_out, look_without_solr};
 use crate::cluster::Connection;
+use crate::exit::Unfinished;
+use crate::flags::{Approval, Target};
 use crate::output::{Output, local, paragraphs};
 use crate::propose::restart::{next_slots, schedule, slot_table};
 
@@ -18,7 +19,7 @@ use crate::propose::restart::{next_slots, schedule, slot_table};
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// In quotes: five fields, in UTC unless CRON_TZ=ZONE comes first; @daily and its kin; or @every LENGTH
+    /// In quotes: five fields, in UTC unless CRON_TZ=ZONE comes first; @daily, @weekly and the like; or @every LENGTH
     #[arg(conflicts_with = "o")]
     cron: Option<String>,
     /// Remove the schedule
@@ -36,15 +37,15 @@ pub async fn run(mut args: Args, connection: &Connection) -> Result<()> {
         args.cron = args.target.name.take_if(|word| word.contains([' ', '@']));
     }
     args.cron.as_deref().map(str::parse::<Schedule>).transpose().map_err(Unfinished::Usage)?;
-    let (cloud, picture) = super::look_without_solr(&args.target, connection).await?;
+    let (cloud, cloud_view) = look_without_solr(&args.target, connection).await?;
     if args.clear || args.cron.is_some() {
-        return super::carry_out(&cloud, &picture, &schedule(&picture, args.cron.as_deref())?, args.approval)
+        return carry_out(&cloud, &cloud_view, &schedule(&cloud_view, args.cron.as_deref())?, args.approval)
             .await
             .map(drop);
     }
-    let text = given(&picture.snapshot.spec().update_strategy.restart_schedule);
-    let slots = text.map(|text| next_slots(&picture, text)).transpose()?.unwrap_or_default();
-    let last = picture.snapshot.status().restart_schedule.as_ref().and_then(|stored| Some(stored.last.as_ref()?.0));
+    let text = given(&cloud_view.snapshot.spec().update_strategy.restart_schedule);
+    let slots = text.map(|text| next_slots(&cloud_view, text)).transpose()?.unwrap_or_default();
+    let last = cloud_view.snapshot.status().restart_schedule.as_ref().and_then(|stored| Some(stored.last.as_ref()?.0));
     let head =
         text.map_or(format!("{} has no restart schedule.", cloud.names.cloud), |text| format!("Schedule: {text}"));
     let head = [head].into_iter().chain(last.map(|last| format!("Last run: {}", local(last)))).collect();

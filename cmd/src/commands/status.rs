@@ -2,15 +2,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use solrcloud_core::names::Names;
-use solrcloud_core::solr::Depth;
-use solrcloud_core::text::count;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::names::Names;
+use solrcloud_core::support::text::count;
 
-use crate::cli::{Scope, Target};
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER, Session};
-use crate::files;
-use crate::output::{self, Output, length, local, paragraphs, table};
-use crate::picture::{CloudRow, CollectionRow, Picture, PodRow};
+use crate::flags::{Scope, Target};
+use crate::output::{Output, length, local, paragraphs, table};
+use crate::rows::{CloudRow, CollectionRow, PodRow};
+use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(
@@ -30,8 +31,12 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if let Some(path) = &args.report {
-        let picture = Picture::of(files::report(path)?);
-        return show(&picture, vec![format!("this is a report from {}", local(picture.snapshot.now))], args.output);
+        let cloud_view = CloudView::of(files::report(path)?);
+        return show(
+            &cloud_view,
+            vec![format!("This is a report from {}.", local(cloud_view.snapshot.now))],
+            args.output,
+        );
     }
     let session = Session::open(connection).await?;
     if args.target.name.is_some() {
@@ -71,59 +76,62 @@ fn full_name(cloud: &str) -> String {
 }
 
 async fn one(cloud: &Cloud, output: Output) -> Result<()> {
-    let (picture, controller) = futures::join!(cloud.picture(Depth::Glance), cloud.session.controller());
-    let picture = picture?;
-    let is_orphan = controller == Controller::Absent && !picture.snapshot.is_run_by_apache();
+    let (cloud_view, controller) = futures::join!(cloud.cloud_view(ReadLevel::Display), cloud.session.controller());
+    let cloud_view = cloud_view?;
+    let is_orphan = controller == Controller::Absent && !cloud_view.snapshot.is_run_by_apache();
     show(
-        &picture,
-        is_orphan.then(|| format!("{NO_CONTROLLER}. The conditions may be old")).into_iter().collect(),
+        &cloud_view,
+        is_orphan.then(|| format!("{NO_CONTROLLER} The conditions may be old.")).into_iter().collect(),
         output,
     )
 }
 
-fn show(picture: &Picture, mut warnings: Vec<String>, output: Output) -> Result<()> {
-    warnings.extend(picture.warnings());
-    let (names, (state, message), (health, _)) = (picture.snapshot.names(), picture.state(), picture.health());
+fn show(cloud_view: &CloudView, mut warnings: Vec<String>, output: Output) -> Result<()> {
+    warnings.extend(cloud_view.warnings());
+    let (names, (state, message), (health, _)) = (cloud_view.snapshot.names(), cloud_view.state(), cloud_view.health());
     let data = json!({
         "name": names.cloud,
         "namespace": names.namespace,
         "state": state,
         "message": message,
         "health": health,
-        "version": picture.version(),
-        "runBy": if picture.snapshot.is_run_by_apache() { "apache-operator" } else { "kubectl-solr" },
-        "zookeeper": picture.zookeeper(),
-        "conditions": picture.conditions,
-        "operation": picture.holding("Progressing").map(|work| json!({ "kind": work.reason, "message": work.message })),
-        "nextRestart": picture.coming_restarts().first().map(|(time, _)| time),
-        "pods": picture.pods,
-        "collections": picture.collections,
-        "solrError": picture.fleet().cluster.as_ref().err(),
+        "version": cloud_view.version(),
+        "runBy": if cloud_view.snapshot.is_run_by_apache() { "apache-operator" } else { "kubectl-solr" },
+        "zookeeper": cloud_view.zookeeper(),
+        "conditions": cloud_view.conditions,
+        "operation": cloud_view.holding("Progressing").map(|work| json!({ "kind": work.reason, "message": work.message })),
+        "nextRestart": cloud_view.coming_restarts().first().map(|(time, _)| time),
+        "pods": cloud_view.pods,
+        "collections": cloud_view.collections,
+        "solrError": cloud_view.cloud_state().cluster.as_ref().err(),
         "warnings": warnings,
     });
-    output.show(&data, || text(picture, &warnings, output.is_wide()), [full_name(&names.cloud)])
+    output.show(&data, || text(cloud_view, &warnings, output.is_wide()), [full_name(&names.cloud)])
 }
 
-fn text(picture: &Picture, warnings: &[String], is_wide: bool) -> Vec<String> {
-    let (snapshot, names, (state, message)) = (&picture.snapshot, picture.snapshot.names(), picture.state());
-    let estimate = picture
+fn text(cloud_view: &CloudView, warnings: &[String], is_wide: bool) -> Vec<String> {
+    let (snapshot, names, (state, message)) = (&cloud_view.snapshot, cloud_view.snapshot.names(), cloud_view.state());
+    let estimate = cloud_view
         .progress()
         .filter(|_| state == "Progressing")
-        .and(picture.estimate(picture.operation.plan.waves.len(), snapshot.now));
-    let estimate = estimate.map(|time| format!(" (about {} left)", length(time))).unwrap_or_default();
+        .and(cloud_view.estimate(cloud_view.evaluation.next.plan.waves.len(), snapshot.now));
+    let estimate = estimate.map(|time| format!(" About {} left.", length(time))).unwrap_or_default();
     let apache = if snapshot.is_run_by_apache() { ", run by the Apache operator" } else { "" };
     let mut facts = vec![
         ("Cloud:", format!("{} in namespace {}{apache}", names.cloud, names.namespace)),
         ("State:", format!("{state}: {message}{estimate}")),
-        ("Shards:", picture.health().1),
-        ("Solr:", format!("{} on {}", picture.version(), count(picture.pods.len(), "pod"))),
-        ("ZooKeeper:", picture.zookeeper()),
+        ("Shards:", cloud_view.health().1),
+        ("Solr:", format!("{} on {}", cloud_view.version(), count(cloud_view.pods.len(), "pod"))),
+        ("ZooKeeper:", cloud_view.zookeeper()),
     ];
     facts.extend(
-        picture.coming_restarts().into_iter().map(|(time, what)| ("Next restart:", format!("{}, {what}", local(time)))),
+        cloud_view
+            .coming_restarts()
+            .into_iter()
+            .map(|(time, what)| ("Next restart:", format!("{}, {what}", local(time)))),
     );
     let conditions =
-        picture.conditions.iter().filter(|it| is_wide || it.status != "False" || it.reason != "AsExpected");
+        cloud_view.conditions.iter().filter(|it| is_wide || it.status != "False" || it.reason != "AsExpected");
     let conditions = conditions.map(|it| [&it.type_, &it.status, &it.reason, &it.message].map(String::clone));
     let pod = |pod: &PodRow| {
         let age = pod.created.map(|created| length(snapshot.now.duration_since(created))).unwrap_or_default();
@@ -135,8 +143,11 @@ fn text(picture: &Picture, warnings: &[String], is_wide: bool) -> Vec<String> {
     paragraphs([
         table(&[], facts.into_iter().map(|(label, fact)| [label.into(), fact])),
         table(&["CONDITION", "STATUS", "REASON", "MESSAGE"], conditions),
-        table(&[&["POD", "STATE", "VERSION", "ACTIVE", "LEADERS", "AGE"], wide].concat(), picture.pods.iter().map(pod)),
-        table(&CollectionRow::HEADER, picture.collections.iter().map(CollectionRow::cells)),
-        warnings.iter().map(|warning| format!("Warning: {warning}")).collect(),
+        table(
+            &[&["POD", "STATE", "VERSION", "ACTIVE", "LEADERS", "AGE"], wide].concat(),
+            cloud_view.pods.iter().map(pod),
+        ),
+        table(&CollectionRow::HEADER, cloud_view.collections.iter().map(CollectionRow::cells)),
+        output::warnings(warnings),
     ])
 }

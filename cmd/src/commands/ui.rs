@@ -1,10 +1,11 @@
 use anyhow::{Context, Result, anyhow};
-use solrcloud_core::observe::{basic_auth_secret, endpoints};
-use solrcloud_core::solr::Endpoint;
+use solrcloud_core::model::pod::Endpoint;
+use solrcloud_core::model::snapshot::{Snapshot, basic_auth_secret, endpoints};
 use tokio::net::{TcpListener, TcpStream};
 
-use crate::cli::Target;
+use super::shared::open;
 use crate::cluster::{Cloud, Connection, open_port};
+use crate::flags::Target;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
-    let cloud = super::open(&args.target, connection).await?;
+    let cloud = open(&args.target, connection).await?;
     let snapshot = cloud.kubernetes(false).await?;
     let scheme = if pod(&snapshot)?.is_tls { "https" } else { "http" };
     let listener = TcpListener::bind(("127.0.0.1", args.port))
@@ -37,7 +38,7 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     }
 }
 
-fn pod(snapshot: &solrcloud_core::snapshot::Snapshot) -> Result<Endpoint> {
+fn pod(snapshot: &Snapshot) -> Result<Endpoint> {
     endpoints(snapshot).into_iter().next().context("Solr is not running in any pod")
 }
 

@@ -4,29 +4,27 @@ use anyhow::{Result, anyhow, bail, ensure};
 use jiff::{Timestamp, Zoned, civil};
 use kube::api::Patch;
 use serde_json::json;
-use solrcloud_core::fleet::Fleet;
-use solrcloud_core::names;
-use solrcloud_core::plan::Rule;
-use solrcloud_core::request::Ask;
-use solrcloud_core::schedule::{self, Schedule};
-use solrcloud_core::text::{count, some_of, utc};
+use solrcloud_core::evaluation::requests;
+use solrcloud_core::model::request::Ask;
+use solrcloud_core::model::rule::Rule;
+use solrcloud_core::model::schedule::Schedule;
+use solrcloud_core::model::{names, schedule};
+use solrcloud_core::support::text::{count, some_of, utc};
 use solrcloud_crd::{UpdateMethod, given};
 
-use super::{Proposal, Withdrawal, Write, find_pod, needs_our_controller};
+use super::proposal::{Proposal, Withdrawal, Write, find_pod, needs_our_controller};
+use crate::cloud_view::CloudView;
 use crate::output::{local, table};
-use crate::picture::Picture;
 use crate::plan_text::PlanView;
 
-/// Marks these pods, or all, as to be restarted.
-pub fn mark(fleet: &mut Fleet, pods: &[usize]) {
-    for (_, member) in fleet.pods.iter_mut().enumerate().filter(|(index, _)| pods.is_empty() || pods.contains(index)) {
-        (member.restart, member.deferred) = (Some("restart requested".into()), None);
-    }
-}
-
-pub fn restart(picture: &Picture, pods: &[String], at: Option<Timestamp>, waive: Option<Rule>) -> Result<Proposal> {
-    let (snapshot, names) = (&picture.snapshot, picture.snapshot.names());
-    let mut chosen = pods.iter().map(|pod| find_pod(picture, pod)).collect::<Result<Vec<_>>>()?;
+pub fn restart(
+    cloud_view: &CloudView,
+    pods: &[String],
+    at: Option<Timestamp>,
+    waive: Option<Rule>,
+) -> Result<Proposal> {
+    let (snapshot, names) = (&cloud_view.snapshot, cloud_view.snapshot.names());
+    let mut chosen = pods.iter().map(|pod| find_pod(cloud_view, pod)).collect::<Result<Vec<_>>>()?;
     chosen.sort_unstable();
     chosen.dedup();
     ensure!(!snapshot.solr_pods().is_empty(), "{} has no pod to restart", names.cloud);
@@ -35,14 +33,11 @@ pub fn restart(picture: &Picture, pods: &[String], at: Option<Timestamp>, waive:
         "updateStrategy.method is Manual, so only you restart pods: delete them in the order of `{}`",
         names.command("rollout plan")
     );
-    let mut fleet = picture.fleet().clone();
-    mark(&mut fleet, &chosen);
-    fleet.policy.waived = waive.or(fleet.policy.waived);
-    let preview = PlanView::new(picture, &picture.assessment, &fleet).lines(false);
-
     let pods: Vec<String> = chosen.iter().map(|index| names.part(index)).collect();
+    let ask = |at| Ask::Restart { pods: pods.clone(), at, waive: waive.map(|rule| rule.to_string()) };
+    let view = PlanView::with_requests(cloud_view, [ask(None)]);
     let subject = if pods.is_empty() {
-        format!("all {} of {}", count(fleet.pods.len(), "pod"), names.cloud)
+        format!("all {} of {}", count(cloud_view.pods.len(), "pod"), names.cloud)
     } else {
         some_of(&pods)
     };
@@ -52,35 +47,36 @@ pub fn restart(picture: &Picture, pods: &[String], at: Option<Timestamp>, waive:
         Write::Patch(Patch::Merge(json!({ "spec": { "customSolrKubeOptions": options } })))
     } else {
         needs_our_controller(snapshot, "restarting only some pods, later or with a waiver")?;
-        Write::ask(Ask::Restart { pods, at, waive: waive.map(|rule| rule.to_string()) })
+        Write::ask(ask(at))
     };
     let next = if at.is_some() {
-        format!("call it off with `{} --cancel`", names.command("rollout restart"))
+        format!("To cancel it, run `{} --cancel`", names.command("rollout restart"))
     } else {
-        format!("follow it with `{}`", names.command("rollout status"))
+        format!("To follow it, run `{}`", names.command("rollout status"))
     };
     Ok(Proposal {
-        preview,
+        preview: view.lines(false),
+        warnings: view.plan.warnings,
         question: Some(format!("Restart {subject}{when}?")),
         write,
-        done: format!("Restart of {subject}{when} requested; {next}."),
+        done: format!("Restart of {subject}{when} requested. {next}."),
     })
 }
 
-pub fn cancel(picture: &Picture) -> Result<Proposal> {
-    needs_our_controller(&picture.snapshot, "cancelling a restart")?;
-    let requests = solrcloud_core::request::outstanding(&picture.snapshot).map_err(|error| anyhow!(error))?;
-    if picture.assessment.ledger.pending_restarts.is_empty()
+pub fn cancel(cloud_view: &CloudView) -> Result<Proposal> {
+    needs_our_controller(&cloud_view.snapshot, "cancelling a restart")?;
+    let requests = requests::outstanding(&cloud_view.snapshot).map_err(|error| anyhow!(error))?;
+    if cloud_view.evaluation.record.pending_restarts.is_empty()
         && !requests.iter().any(|request| matches!(request.ask, Ask::Restart { .. }))
     {
         return Ok(Proposal::nothing(
-            "No requested restart is waiting. A change of spec is held with `rollout pause`, or taken back with `rollout undo`.",
+            "No requested restart is waiting. A change of spec is stopped with `rollout pause`, or reverted with `rollout undo`.",
         ));
     }
     let write = Write::Requests { add: vec![Ask::CancelRestart], withdraw: Withdrawal::Restarts };
     Ok(Proposal {
         write,
-        ..Proposal::nothing("The requested restarts are called off. A pod that is already down comes back as usual.")
+        ..Proposal::nothing("The requested restarts are cancelled. A pod that is already down comes back as usual.")
     })
 }
 
@@ -106,10 +102,10 @@ pub fn moment(text: &str, now: &Zoned) -> Result<Timestamp> {
 }
 
 /// The next five slots. An unchanged `@every` keeps the anchor that the controller has stored.
-pub fn next_slots(picture: &Picture, text: &str) -> Result<Vec<Timestamp>> {
+pub fn next_slots(cloud_view: &CloudView, text: &str) -> Result<Vec<Timestamp>> {
     let schedule: Schedule = text.parse().map_err(|why: String| anyhow!(why))?;
-    let stored = picture.assessment.ledger.restart_schedule.as_ref().filter(|stored| stored.schedule == text);
-    let first = stored.and_then(|stored| Some(stored.next.as_ref()?.0)).or(schedule.after(picture.snapshot.now));
+    let stored = cloud_view.evaluation.record.restart_schedule.as_ref().filter(|stored| stored.schedule == text);
+    let first = stored.and_then(|stored| Some(stored.next.as_ref()?.0)).or(schedule.after(cloud_view.snapshot.now));
     Ok(std::iter::successors(first, |slot| schedule.after(*slot)).take(5).collect())
 }
 
@@ -118,13 +114,13 @@ pub fn slot_table(slots: &[Timestamp]) -> Vec<String> {
 }
 
 /// None clears it.
-pub fn schedule(picture: &Picture, wanted: Option<&str>) -> Result<Proposal> {
-    let snapshot = &picture.snapshot;
+pub fn schedule(cloud_view: &CloudView, wanted: Option<&str>) -> Result<Proposal> {
+    let snapshot = &cloud_view.snapshot;
     let (name, has) = (snapshot.names().cloud, given(&snapshot.spec().update_strategy.restart_schedule));
     let wanted = wanted.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
-    let mut preview = wanted
+    let preview = wanted
         .as_ref()
-        .map(|text| next_slots(picture, text))
+        .map(|text| next_slots(cloud_view, text))
         .transpose()?
         .map(|slots| slot_table(&slots))
         .unwrap_or_default();
@@ -135,18 +131,13 @@ pub fn schedule(picture: &Picture, wanted: Option<&str>) -> Result<Proposal> {
         return Ok(Proposal { preview, ..Proposal::nothing(done) });
     }
     let restarts_now = snapshot.is_run_by_apache() && has.is_some() != wanted.is_some();
-    if restarts_now {
-        preview.push(
-            "Warning: under the Apache operator, adding or removing a schedule restarts the cloud at once.".into(),
-        );
-    } else if snapshot.is_run_by_apache() {
-        preview.push(
-            "Warning: the Apache operator takes up a changed schedule only after the next restart that it has stored."
-                .into(),
-        );
-    }
+    let warning = match restarts_now {
+        true => "Under the Apache operator, adding or removing a schedule restarts the cloud at once.",
+        false => "The Apache operator uses a changed schedule only after the next restart that it has stored.",
+    };
     Ok(Proposal {
         preview,
+        warnings: snapshot.is_run_by_apache().then(|| warning.into()).into_iter().collect(),
         question: restarts_now.then(|| format!("Change the schedule, and restart {name} now?")),
         write: Write::Patch(Patch::Merge(json!({ "spec": { "updateStrategy": { "restartSchedule": wanted } } }))),
         done,

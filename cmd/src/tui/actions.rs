@@ -1,29 +1,16 @@
 //! The screen's actions. Each reads the cloud afresh and goes through the same proposal as its command.
 
 use anyhow::{Result, ensure};
-use solrcloud_core::fleet::{Drain, NoRoom};
-use solrcloud_core::solr::Depth;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::cloud_state::Drain;
+use solrcloud_core::model::request::NoRoom;
 
-use super::Update;
+use super::messages::{Intent, Update};
+use crate::cloud_view::CloudView;
 use crate::cluster::Cloud;
-use crate::picture::Picture;
 use crate::plan_text::PlanView;
-use crate::propose::moves::{self, Wish};
-use crate::propose::{Proposal, control, find_pod, restart};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Intent {
-    /// No pod means all, and no time means now.
-    Restart {
-        pod: Option<String>,
-        at: Option<String>,
-    },
-    /// Empty clears it.
-    Schedule(String),
-    /// Releases a pod that is evicted already.
-    Evict(String),
-    TogglePause,
-}
+use crate::propose::moves::MoveRequest;
+use crate::propose::{Proposal, control, find_pod, moves, restart};
 
 pub async fn propose(cloud: Cloud, id: u32, intent: Intent) -> Update {
     Update::Proposed(id, proposal(&cloud, intent).await.map_err(|error| error.to_string()))
@@ -33,38 +20,43 @@ async fn proposal(cloud: &Cloud, intent: Intent) -> Result<Proposal> {
     match intent {
         Intent::Restart { pod, at } => {
             let at = at.map(|text| restart::moment(&text, &jiff::Zoned::now())).transpose()?;
-            restart::restart(&cloud.picture(Depth::Thorough).await?, pod.as_slice(), at, None)
+            restart::restart(&cloud.cloud_view(ReadLevel::Act).await?, pod.as_slice(), at, None)
         }
         Intent::Schedule(text) => {
             let wanted = Some(text.trim()).filter(|text| !text.is_empty());
-            let proposal = restart::schedule(&Picture::of(cloud.kubernetes(false).await?), wanted)?;
+            let proposal = restart::schedule(&CloudView::of(cloud.kubernetes(false).await?), wanted)?;
             Ok(asking(proposal, if wanted.is_some() { "Set this schedule?" } else { "Remove the schedule?" }))
         }
         Intent::Evict(pod) => {
-            let (picture, pods) = (cloud.picture(Depth::Watchful).await?, std::slice::from_ref(&pod));
+            let (cloud_view, pods) = (cloud.cloud_view(ReadLevel::Status).await?, std::slice::from_ref(&pod));
             ensure!(
-                !picture.snapshot.is_run_by_apache(),
+                !cloud_view.snapshot.is_run_by_apache(),
                 "beside the Apache operator an eviction runs in the foreground: use `kubectl solr evict {pod}`"
             );
-            if matches!(picture.fleet().pods[find_pod(&picture, &pod)?].drain, Some(Drain::Evict { .. })) {
+            if matches!(cloud_view.cloud_state().pods[find_pod(&cloud_view, &pod)?].drain, Some(Drain::Evict { .. })) {
                 return Ok(asking(
-                    moves::release(&picture, pods)?,
+                    moves::release(&cloud_view, pods)?,
                     &format!("{pod} is evicted. Let it take replicas again?"),
                 ));
             }
-            let proposal = moves::propose(cloud, &picture, &Wish::evict(&picture, pods, None, NoRoom::Refuse)?).await?;
+            let proposal =
+                moves::propose(cloud, &cloud_view, &MoveRequest::evict(&cloud_view, pods, None, NoRoom::Refuse)?)
+                    .await?;
             Ok(asking(proposal, &format!("{pod} is empty. Keep replicas off it?")))
         }
         Intent::TogglePause => {
-            let picture = Picture::of(cloud.kubernetes(false).await?);
-            let is_paused = picture.snapshot.is_paused();
-            let mut proposal = control::pause(&picture, !is_paused)?;
+            let cloud_view = CloudView::of(cloud.kubernetes(false).await?);
+            let is_paused = cloud_view.snapshot.is_paused();
+            let mut proposal = control::pause(&cloud_view, !is_paused)?;
             if is_paused {
-                let picture = cloud.picture(Depth::Thorough).await?;
-                proposal.preview = PlanView::new(&picture, &picture.assessment, picture.fleet()).lines(false);
+                let cloud_view = cloud.cloud_view(ReadLevel::Act).await?;
+                let view = PlanView::new(&cloud_view, &cloud_view.evaluation, &cloud_view.evaluation);
+                (proposal.preview, proposal.warnings) = (view.lines(false), view.plan.warnings);
             } else {
-                proposal.preview =
-                    vec![picture.state().1.into(), "Pods under way finish, and nothing new starts.".into()];
+                proposal.preview = vec![
+                    cloud_view.state().1.into(),
+                    "Restarts that have begun finish, and nothing new starts.".into(),
+                ];
             }
             Ok(asking(proposal, if is_paused { "Resume?" } else { "Pause?" }))
         }

@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 
 use jiff::Timestamp;
-use solrcloud_core::layout::Layout;
-use solrcloud_core::names::Names;
-use solrcloud_core::plan;
-use solrcloud_core::text::{count, some_of};
+use solrcloud_core::evaluation::plan;
+use solrcloud_core::model::layout::{Layout, ShardView};
+use solrcloud_core::model::names::Names;
+use solrcloud_core::support::text::{count, some_of};
 
-use super::actions::Intent;
 use super::dialog::Dialog;
+use super::messages::{EventRow, Update};
 use super::style::Tone;
-use crate::picture::{CloudRow, Picture};
-use crate::propose::{Proposal, Write};
+use crate::cloud_view::CloudView;
+use crate::propose::Write;
+use crate::rows::CloudRow;
 
 const LOG_LINES: usize = 5000;
 const NOTICE_SECONDS: i64 = 8;
@@ -31,40 +32,6 @@ impl Tab {
     pub const ALL: [Self; 5] = [Self::Overview, Self::Plan, Self::Map, Self::Events, Self::Log];
 }
 
-pub enum Update {
-    Clouds(Vec<CloudRow>),
-    /// `stale_solr` is when Solr was last read, and why not since.
-    Picture {
-        picture: Box<Picture>,
-        stale_solr: Option<(Timestamp, String)>,
-    },
-    Events(Vec<EventRow>),
-    EventsBreak(String),
-    Alive {
-        has_controller: bool,
-    },
-    Lost(String),
-    LogBegins,
-    Log(String),
-    LogBreaks(String),
-    Proposed(u32, Result<Proposal, String>),
-    Made(Result<String, String>),
-}
-
-pub enum Effect {
-    Quit,
-    Propose(u32, Intent),
-    Make(Proposal),
-}
-
-#[derive(Clone)]
-pub struct EventRow {
-    pub time: Timestamp,
-    pub is_warning: bool,
-    pub reason: String,
-    pub message: String,
-}
-
 #[derive(Default)]
 pub struct App {
     pub now: Timestamp,
@@ -75,7 +42,7 @@ pub struct App {
     /// None on the list of clouds.
     pub(super) cloud: Option<Names>,
     pub(super) clouds: Option<Vec<CloudRow>>,
-    pub(super) picture: Option<Box<Picture>>,
+    pub(super) cloud_view: Option<Box<CloudView>>,
     pub(super) events: Vec<EventRow>,
     pub(super) events_break: Option<String>,
     pub(super) log: VecDeque<String>,
@@ -110,9 +77,9 @@ impl App {
         *self = Self { cloud, proposals: self.proposals, ..Self::new(self.is_readonly, self.has_colour) };
     }
 
-    pub fn open_report(&mut self, picture: Picture) {
-        self.open(picture.snapshot.names());
-        (self.picture, self.is_report) = (Some(Box::new(picture)), true);
+    pub fn open_report(&mut self, cloud_view: CloudView) {
+        self.open(cloud_view.snapshot.names());
+        (self.cloud_view, self.is_report) = (Some(Box::new(cloud_view)), true);
     }
 
     pub fn take(&mut self, updates: Vec<Update>, now: Timestamp) {
@@ -123,9 +90,9 @@ impl App {
     fn take_one(&mut self, update: Update) {
         match update {
             Update::Clouds(rows) => (self.clouds, self.lost) = (Some(rows), None),
-            Update::Picture { picture, stale_solr } => {
-                self.selected = self.selected.min(picture.pods.len().saturating_sub(1));
-                (self.picture, self.stale_solr, self.lost, self.impact) = (Some(picture), stale_solr, None, None);
+            Update::CloudView { cloud_view, stale_solr } => {
+                self.selected = self.selected.min(cloud_view.pods.len().saturating_sub(1));
+                (self.cloud_view, self.stale_solr, self.lost, self.impact) = (Some(cloud_view), stale_solr, None, None);
             }
             Update::Events(rows) => (self.events, self.events_break) = (rows, None),
             Update::EventsBreak(why) => self.events_break = Some(why),
@@ -169,7 +136,8 @@ impl App {
     }
 
     pub(super) fn shows_seconds(&self) -> bool {
-        let is_rolling = !self.is_report && self.picture.as_ref().is_some_and(|picture| picture.progress().is_some());
+        let is_rolling =
+            !self.is_report && self.cloud_view.as_ref().is_some_and(|cloud_view| cloud_view.progress().is_some());
         is_rolling || self.staleness().is_some() || self.notice().is_some()
     }
 
@@ -179,8 +147,8 @@ impl App {
 
     /// The pods, or on the list the clouds, that the filter leaves. On the other tabs it filters something else.
     pub(super) fn choices(&self) -> Vec<usize> {
-        let rows: Vec<bool> = match (&self.picture, &self.clouds) {
-            (Some(picture), _) => picture
+        let rows: Vec<bool> = match (&self.cloud_view, &self.clouds) {
+            (Some(cloud_view), _) => cloud_view
                 .pods
                 .iter()
                 .map(|pod| self.tab != Tab::Overview || self.matches(&pod.name) || self.matches(pod.state))
@@ -192,7 +160,7 @@ impl App {
 
     pub(super) fn selected_pod(&self) -> Option<String> {
         Some(
-            self.picture
+            self.cloud_view
                 .as_ref()?
                 .pods
                 .get(self.selected)
@@ -208,30 +176,32 @@ impl App {
 
     /// What taking the selected pod down would do. It costs a pass over every replica, so it is kept.
     pub(super) fn impact(&mut self) -> Vec<(Tone, String)> {
-        let Some(picture) = self.picture.as_ref().filter(|picture| self.selected < picture.pods.len()) else {
+        let Some(cloud_view) = self.cloud_view.as_ref().filter(|cloud_view| self.selected < cloud_view.pods.len())
+        else {
             return Vec::new();
         };
         self.impact.take_if(|(pod, _)| *pod != self.selected);
-        self.impact.get_or_insert_with(|| (self.selected, impact(picture, self.selected))).1.clone()
+        self.impact.get_or_insert_with(|| (self.selected, impact(cloud_view, self.selected))).1.clone()
     }
 }
 
-fn impact(picture: &Picture, pod: usize) -> Vec<(Tone, String)> {
-    let (layout, name) = (Layout::of(picture.fleet()), &picture.pods[pod].name);
-    let copies: Vec<_> = layout.counted_copies_on(pod).collect();
-    let has_no_other = |view: &solrcloud_core::layout::ShardView| {
-        !view.copies.iter().any(|copy| copy.pod != Some(pod) && copy.state.may_serve())
-    };
-    let dark: Vec<_> =
-        copies.iter().filter(|(view, _)| has_no_other(view)).map(|(view, _)| view.shard.to_string()).collect();
-    let elections = count(copies.iter().filter(|(_, copy)| copy.leads()).count(), "election");
+fn impact(cloud_view: &CloudView, pod: usize) -> Vec<(Tone, String)> {
+    let (layout, name) = (Layout::of(cloud_view.cloud_state()), &cloud_view.pods[pod].name);
+    let replicas: Vec<_> = layout.counted_replicas_on(pod).collect();
+    let has_no_other =
+        |view: &ShardView| !view.replicas().iter().any(|placed| placed.pod != Some(pod) && placed.state.may_serve());
+    let offline: Vec<_> =
+        replicas.iter().filter(|(view, _)| has_no_other(view)).map(|(view, _)| view.shard.to_string()).collect();
+    let elections = count(replicas.iter().filter(|(_, placed)| placed.leads()).count(), "leader change");
     let effect = match () {
-        () if layout.fleet.whole_state().is_err() => (Tone::Warn, format!("Without {name}: unknown.")),
-        () if dark.is_empty() => (Tone::Good, format!("Without {name}: every shard still serves; {elections}.")),
-        () => (Tone::Bad, format!("Without {name}: {} OFFLINE: {}.", count(dark.len(), "shard"), some_of(dark))),
+        () if layout.cloud().complete_state().is_err() => (Tone::Warn, format!("Without {name}: unknown.")),
+        () if offline.is_empty() => {
+            (Tone::Good, format!("Without {name}: every shard stays online, with {elections}."))
+        }
+        () => (Tone::Bad, format!("Without {name}: {} OFFLINE: {}.", count(offline.len(), "shard"), some_of(offline))),
     };
     let verdict = match plan::objection(&layout, pod) {
-        Some(hold) => (Tone::Warn, format!("A restart would wait ({}): {}.", hold.rule, hold.reason)),
+        Some(hold) => (Tone::Warn, format!("A restart would wait (rule {}). {}", hold.rule, hold.reason)),
         None => (Tone::Plain, "The rules allow it to restart now.".into()),
     };
     [effect, verdict]

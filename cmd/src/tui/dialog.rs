@@ -5,9 +5,10 @@ use ratatui::layout::Constraint;
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 
-use super::actions::Intent;
-use super::keys::{ACTING, MOVING};
+use super::help::{ACTING, MOVING};
+use super::messages::Intent;
 use super::style::{Tone, chosen, hanging, padded, scrolled};
+use crate::output;
 use crate::propose::Proposal;
 
 pub enum Dialog {
@@ -51,7 +52,7 @@ impl Dialog {
                 "Enter shows the times, Esc cancels",
                 typed("Schedule: 30 3 * * SUN, CRON_TZ=ZONE before it, @daily or @every 72h. Empty removes it", cron),
             ),
-            Self::Input(_) | Self::Waiting => ("Esc cancels", text(Tone::Plain, "Reading the cloud afresh...")),
+            Self::Input(_) | Self::Waiting => ("Esc cancels", text(Tone::Plain, "Reading the cloud...")),
             Self::Message(message) => ("any key closes", text(Tone::Plain, message)),
             Self::Confirm { proposal, is_yes, scroll } => {
                 let button = |label: &str, is_on| {
@@ -68,11 +69,10 @@ impl Dialog {
                     button("Go ahead", *is_yes),
                 ]));
                 // A warning must not be the line that has scrolled out of sight.
-                let (warnings, rest): (Vec<_>, Vec<_>) =
-                    proposal.preview.iter().partition(|line| line.starts_with("Warning"));
-                let warnings = warnings.into_iter().flat_map(|line| text(Tone::Warn, line));
+                let warnings =
+                    output::warnings(&proposal.warnings).into_iter().flat_map(|line| text(Tone::Warn, &line));
                 let mut preview: Vec<_> =
-                    warnings.chain(rest.into_iter().flat_map(|line| table_line(line, width))).collect();
+                    warnings.chain(proposal.preview.iter().flat_map(|line| table_line(line, width))).collect();
                 let shown = scrolled(preview.len(), scroll, height.saturating_sub(ending.len() + 1));
                 let hint = if shown.len() < preview.len() {
                     "↑↓ more, ←→ choose, Enter"

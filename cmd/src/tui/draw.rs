@@ -11,7 +11,7 @@ use super::style::{Row, Tone, chosen, hanging, padded, scrolled, table, window};
 use super::{map, overview, plan};
 use crate::cluster::NO_CONTROLLER;
 use crate::output::{length, local};
-use crate::picture::CloudRow;
+use crate::rows::CloudRow;
 
 pub fn draw(frame: &mut Frame, app: &mut App) {
     let (area, width) = (frame.area(), usize::from(frame.area().width));
@@ -22,7 +22,7 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
     let height = usize::from(body_area.height);
     let body = match app.tab {
         _ if app.cloud.is_none() => clouds(app, width, height),
-        _ if app.picture.is_none() => vec![Tone::Faint.line(" Reading...")],
+        _ if app.cloud_view.is_none() => vec![Tone::Faint.line(" Reading...")],
         Tab::Overview => overview::lines(app, width, height),
         Tab::Plan => plan::lines(app, width, height),
         Tab::Map => map::lines(app, width, height),
@@ -45,17 +45,20 @@ fn top(app: &App, width: usize) -> Vec<Line<'static>> {
         app.cloud.as_ref().map_or(" SolrClouds".into(), |names| format!(" {}/{}", names.namespace, names.cloud)),
     )];
     let mut warnings = Vec::new();
-    if let Some(picture) = &app.picture {
-        let (state, ready) = (picture.state().0, picture.fleet().pods.iter().filter(|pod| pod.ready).count());
+    if let Some(cloud_view) = &app.cloud_view {
+        let (state, ready) =
+            (cloud_view.state().0, cloud_view.cloud_state().pods.iter().filter(|pod| pod.ready).count());
         title.extend([Tone::Plain.span("  "), chosen(Tone::of_state(state).span(format!(" {state} ")))]);
         title.push(Tone::Plain.span(format!(
             "  Solr {}  {ready}/{} pods",
-            picture.version(),
-            picture.snapshot.spec().pod_count()
+            cloud_view.version(),
+            cloud_view.snapshot.spec().pod_count()
         )));
         match () {
-            () if app.is_report => warnings.push((Tone::Warn, format!("REPORT from {}", local(picture.snapshot.now)))),
-            () if picture.snapshot.is_run_by_apache() => title.push(Tone::Faint.span("  Apache operator")),
+            () if app.is_report => {
+                warnings.push((Tone::Warn, format!("REPORT from {}", local(cloud_view.snapshot.now))))
+            }
+            () if cloud_view.snapshot.is_run_by_apache() => title.push(Tone::Faint.span("  Apache operator")),
             () if app.lacks_controller => warnings.push((Tone::Bad, NO_CONTROLLER.into())),
             () => {}
         }
@@ -86,8 +89,11 @@ fn foot(app: &App) -> Line<'static> {
     if let Some(notice) = app.notice() {
         return Tone::Good.line(format!(" {notice}"));
     }
-    let pause =
-        if app.picture.as_ref().is_some_and(|picture| picture.snapshot.is_paused()) { "resume" } else { "pause" };
+    let pause = if app.cloud_view.as_ref().is_some_and(|cloud_view| cloud_view.snapshot.is_paused()) {
+        "resume"
+    } else {
+        "pause"
+    };
     let own = match () {
         () if app.cloud.is_none() => vec![("Enter", "open")],
         () if app.is_readonly => vec![("Tab", "next"), ("", "(read-only)")],

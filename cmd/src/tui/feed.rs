@@ -9,23 +9,25 @@ use futures::{AsyncBufReadExt, AsyncReadExt, FutureExt, StreamExt, TryStreamExt}
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Event as KubeEvent, Pod};
 use kube::api::{DynamicObject, LogParams};
-use kube::runtime::watcher::{self, Config, Event};
-use kube::runtime::{WatchStreamExt, watcher as watch};
+use kube::runtime::watcher::{Config, Event};
+use kube::runtime::{WatchStreamExt, watcher, watcher as watch};
 use kube::{Api, Resource, ResourceExt};
-use solrcloud_core::json::items;
-use solrcloud_core::names;
-use solrcloud_core::snapshot::{Objects, Snapshot};
-use solrcloud_core::solr::{Depth, Doubts, SolrView};
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::missing_core_timer::MissingCoreTimer;
+use solrcloud_core::model::names;
+use solrcloud_core::model::snapshot::{Objects, Snapshot};
+use solrcloud_core::model::solr_view::SolrView;
+use solrcloud_core::support::json::items;
 use tokio::sync::mpsc::Sender;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::Update;
-use super::app::EventRow;
+use super::messages::{EventRow, Update};
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Controller, Session, explain};
-use crate::picture::{CloudRow, Picture};
+use crate::rows::CloudRow;
 
 const RETRY: Duration = Duration::from_secs(1);
-/// Changes come in bursts, and one picture serves a burst.
+/// Changes come in bursts, and one view serves a burst.
 const GATHER: Duration = Duration::from_millis(80);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
@@ -129,13 +131,13 @@ pub async fn clouds(session: Session, everywhere: bool, selector: Option<String>
 
 pub async fn cloud(cloud: Cloud, updates: Sender<Update>) {
     let attempt = || {
-        futures::future::try_join(pictures(&cloud, &updates), heartbeat(&cloud.session, &updates))
+        futures::future::try_join(cloud_views(&cloud, &updates), heartbeat(&cloud.session, &updates))
             .map(|result| result.map(drop))
     };
     futures::join!(persist(&updates, attempt), events(&cloud, &updates));
 }
 
-async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
+async fn cloud_views(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
     let (ours, named) = (|| Config::default().labels(&cloud.label()), format!("metadata.name={}", cloud.names.cloud));
     let watches = [
         changes(cloud.session.cloud_api(Some(&cloud.names.namespace)), Config::default().fields(&named), |store| {
@@ -149,11 +151,11 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
     let snapshot = |store: &Store| {
         let stored =
             store.clouds.first().ok_or_else(|| anyhow!("the SolrCloud {} has been deleted", cloud.names.cloud))?;
-        anyhow::Ok(Snapshot::new(Cloud::parse(stored)?, store.objects.clone(), Timestamp::now()))
+        Cloud::begin(stored, store.objects.clone())
     };
     // The last good reading stands in, marked with its age, while Solr cannot be read.
     let (mut solr, mut read_at, mut failure) = (SolrView::unreadable("it is being read"), None::<Timestamp>, None);
-    let (mut reading, mut doubts) = (futures::stream::FuturesUnordered::new(), Doubts::default());
+    let (mut reading, mut missing_cores) = (futures::stream::FuturesUnordered::new(), MissingCoreTimer::default());
     let (mut draw_at, mut ask_at, mut pause) = (None, Instant::now(), RETRY);
     loop {
         let is_listed = store.listed >= expected;
@@ -171,11 +173,11 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
             }
             () = sleep_until(ask_at), if is_listed && reading.is_empty() => {
                 let snapshot = snapshot(&store)?;
-                reading.push(async move { cloud.read_solr(&snapshot, Depth::Glance).await });
+                reading.push(async move { cloud.read_solr(&snapshot, ReadLevel::Display).await });
             }
             Some(mut view) = reading.next() => {
                 // What is absent when the screen opens has most likely been so for long.
-                doubts.weigh(&mut view, read_at.map_or(Timestamp::UNIX_EPOCH, |_| Timestamp::now()), &[]);
+                missing_cores.drop_recent(&mut view, read_at.map_or(Timestamp::UNIX_EPOCH, |_| Timestamp::now()), &[]);
                 failure = view.cluster.as_ref().err().cloned();
                 if failure.is_none() || read_at.is_none() {
                     (read_at, solr) = (failure.is_none().then(Timestamp::now), view);
@@ -184,10 +186,10 @@ async fn pictures(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
             }
             () = sleep_until(draw_at.unwrap_or(ask_at)), if is_listed && draw_at.is_some() => {
                 let snapshot = Snapshot { solr: solr.clone(), ..snapshot(&store)? };
-                let picture = tokio::task::spawn_blocking(|| Picture::of(snapshot)).await?;
-                pause = poll_interval(&solr, picture.state().0 != "Ready");
+                let cloud_view = tokio::task::spawn_blocking(|| CloudView::of(snapshot)).await?;
+                pause = poll_interval(&solr, cloud_view.state().0 != "Ready");
                 ask_at = ask_at.min(Instant::now() + pause);
-                updates.send(Update::Picture { picture: Box::new(picture), stale_solr: read_at.zip(failure.clone()) }).await?;
+                updates.send(Update::CloudView { cloud_view: Box::new(cloud_view), stale_solr: read_at.zip(failure.clone()) }).await?;
                 draw_at = None;
             }
         }
@@ -224,12 +226,10 @@ async fn events(cloud: &Cloud, updates: &Sender<Update>) {
             // Kubernetes' routine Events would drown ours, so only its warnings are kept.
             let is_warning = event.type_.as_deref() == Some("Warning");
             if is_cloud || (is_warning && about.contains(&prefix)) {
-                let time = event
-                    .last_timestamp
-                    .as_ref()
-                    .or(event.metadata.creation_timestamp.as_ref())
-                    .map(|time| time.0)
-                    .unwrap_or_default();
+                let repeated = event.series.as_ref().and_then(|series| series.last_observed_time.as_ref());
+                let exact = repeated.or(event.event_time.as_ref()).map(|time| time.0);
+                let rough = event.last_timestamp.as_ref().or(event.metadata.creation_timestamp.as_ref());
+                let time = exact.or(rough.map(|time| time.0)).unwrap_or_default();
                 let (name, message) = (event.name_any(), event.message.unwrap_or_default());
                 let message = if is_cloud { message } else { format!("{about}: {message}") };
                 rows.retain(|(_, known), _| *known != name);

@@ -1,29 +1,12 @@
-//! What each key does, beside the help that says so.
+//! What each key does.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use solrcloud_core::names::Names;
+use solrcloud_core::model::names::Names;
 
-use super::actions::Intent;
-use super::app::{App, Effect, Tab};
+use super::app::{App, Tab};
 use super::dialog::Dialog;
+use super::messages::{Effect, Intent};
 
-pub const MOVING: [(&str, &str); 8] = [
-    ("1-5, Tab", "Overview, Plan, Map, Events, Log"),
-    ("↑ ↓ j k", "select a pod, or scroll"),
-    ("← → h l", "select a pod in the map and the log"),
-    ("PgUp PgDn g G", "a page; the top; the end"),
-    ("Enter", "open the cloud; find the pod in the map"),
-    ("/", "filter"),
-    ("Esc", "clear the filter; back to the list of clouds"),
-    ("q, Ctrl-C", "leave"),
-];
-pub const ACTING: [(&str, &str); 5] = [
-    ("r, R", "restart the pod, or the cloud"),
-    ("t, T", "the same, at a time"),
-    ("s", "set the schedule of restarts"),
-    ("e", "evict the pod's replicas, or release it"),
-    ("p", "pause or resume"),
-];
 const PAGE: isize = 10;
 
 /// Up or down, and how far.
@@ -85,7 +68,7 @@ impl App {
                     self.clouds.as_ref()?.get(self.selected).filter(|_| self.choices().contains(&self.selected))?;
                 self.open(Names { cloud: row.name.clone(), namespace: row.namespace.clone() });
             }
-            _ if self.picture.is_none() => {}
+            _ if self.cloud_view.is_none() => {}
             (KeyCode::Enter, _) => self.show(Tab::Map as usize),
             (KeyCode::Char(digit @ '1'..='5'), _) => self.show(digit as usize - '1' as usize),
             (KeyCode::Left | KeyCode::Char('h'), _) if has_pod_column => self.select(-1),
@@ -119,7 +102,7 @@ impl App {
             't' => Intent::Restart { pod: Some(self.selected_pod()?), at: Some(String::new()) },
             'T' => Intent::Restart { pod: None, at: Some(String::new()) },
             's' => Intent::Schedule(
-                self.picture.as_ref()?.snapshot.spec().update_strategy.restart_schedule.clone().unwrap_or_default(),
+                self.cloud_view.as_ref()?.snapshot.spec().update_strategy.restart_schedule.clone().unwrap_or_default(),
             ),
             'e' => Intent::Evict(self.selected_pod()?),
             'p' => Intent::TogglePause,

@@ -1,16 +1,16 @@
 //! Shards by pods.
 
 use ratatui::text::{Line, Span};
-use solrcloud_core::layout::CopyState;
-use solrcloud_core::solr::ReplicaType;
+use solrcloud_core::model::cluster_state::ReplicaType;
+use solrcloud_core::model::layout::ReplicaHealth;
 
 use super::app::App;
 use super::style::{Tone, chosen, hanging, padded, scrolled, window};
-use crate::picture::{Cell, ShardRow};
+use crate::rows::{Cell, ShardRow};
 
 const LEGEND: [&str; 2] = [
     " N NRT  T TLOG  P PULL   * leader   > moving out  < moving in",
-    " ~ recovering  x down  ? unconfirmed  ! dead   + more copies",
+    " ~ recovering  x down  ? unconfirmed  ! dead   + more replicas",
 ];
 const CELL: usize = 5;
 const HEALTH: usize = 10;
@@ -20,8 +20,8 @@ pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
         app.impact().into_iter().flat_map(|(tone, text)| hanging(vec![Tone::Plain.span(" ")], tone, &text, width, 2));
     let legend = LEGEND.iter().filter(|_| height >= 12).map(|line| Tone::Faint.line(line));
     let below: Vec<Line> = [Line::default()].into_iter().chain(impact).chain(legend).collect();
-    let Some(picture) = &app.picture else { return Vec::new() };
-    let shards: Vec<&ShardRow> = picture.shards.iter().filter(|shard| app.matches(&shard.name)).collect();
+    let Some(cloud_view) = &app.cloud_view else { return Vec::new() };
+    let shards: Vec<&ShardRow> = cloud_view.shards.iter().filter(|shard| app.matches(&shard.name)).collect();
     let room = height.saturating_sub(below.len() + 1).max(1);
     let range = scrolled(shards.len(), &mut app.scroll, room);
     let title = if range.len() < shards.len() {
@@ -35,7 +35,7 @@ pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
     let has_foreign = shown.iter().flat_map(|shard| &shard.cells).any(|cell| cell.pod.is_none());
     let fitting = (width.saturating_sub(name_width + HEALTH) / CELL).saturating_sub(has_foreign.into()).max(1);
     let columns: Vec<Option<usize>> =
-        window(picture.pods.len(), app.selected, fitting).map(Some).chain(has_foreign.then_some(None)).collect();
+        window(cloud_view.pods.len(), app.selected, fitting).map(Some).chain(has_foreign.then_some(None)).collect();
 
     let heading = |&column: &Option<usize>| match column {
         Some(pod) if pod == app.selected => chosen(Tone::Strong.span(padded(&format!("[{pod}]"), CELL))),
@@ -53,37 +53,35 @@ pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
         [Tone::Plain.span(padded(&format!(" {name}"), name_width)), health].into_iter().chain(cells).collect()
     }));
     if shards.is_empty() {
-        lines.push(
-            Tone::Faint.line(format!(
-                " {}",
-                if app.filter.is_empty() { picture.health().1 } else { "no shard matches".into() }
-            )),
-        );
+        lines.push(Tone::Faint.line(format!(
+            " {}",
+            if app.filter.is_empty() { cloud_view.health().1 } else { "no shard matches".into() }
+        )));
     }
     lines.extend(below);
     lines
 }
 
-fn cell<'a>(mut copies: impl Iterator<Item = &'a Cell>) -> Span<'static> {
-    let Some(copy) = copies.next() else { return Tone::Faint.span(padded(" ·", CELL)) };
-    let kind = match copy.kind {
+fn cell<'a>(mut replicas: impl Iterator<Item = &'a Cell>) -> Span<'static> {
+    let Some(placed) = replicas.next() else { return Tone::Faint.span(padded(" ·", CELL)) };
+    let kind = match placed.kind {
         ReplicaType::Nrt => 'N',
         ReplicaType::Tlog => 'T',
         ReplicaType::Pull => 'P',
     };
-    let (state, tone) = match copy.state {
-        CopyState::Serving => (if copy.leads { "*" } else { "" }, Tone::Good),
-        CopyState::Recovering => ("~", Tone::Busy),
-        CopyState::Doubtful => ("?", Tone::Warn),
-        CopyState::Down => ("x", Tone::Warn),
-        CopyState::RecoveryFailed | CopyState::Lost | CopyState::Vanished => ("!", Tone::Bad),
+    let (state, tone) = match placed.state {
+        ReplicaHealth::Serving => (if placed.leads { "*" } else { "" }, Tone::Good),
+        ReplicaHealth::Recovering => ("~", Tone::Busy),
+        ReplicaHealth::Doubtful => ("?", Tone::Warn),
+        ReplicaHealth::Down => ("x", Tone::Warn),
+        ReplicaHealth::RecoveryFailed | ReplicaHealth::Lost | ReplicaHealth::Vanished => ("!", Tone::Bad),
     };
-    let moving = if copy.is_leaving {
+    let moving = if placed.is_leaving {
         ">"
-    } else if copy.is_arriving {
+    } else if placed.is_arriving {
         "<"
     } else {
         ""
     };
-    tone.span(padded(&format!(" {kind}{state}{moving}{}", if copies.next().is_some() { "+" } else { "" }), CELL))
+    tone.span(padded(&format!(" {kind}{state}{moving}{}", if replicas.next().is_some() { "+" } else { "" }), CELL))
 }

@@ -5,8 +5,10 @@ mod app;
 mod dialog;
 mod draw;
 mod feed;
+mod help;
 mod keys;
 mod map;
+mod messages;
 mod overview;
 mod plan;
 mod style;
@@ -21,17 +23,18 @@ use anyhow::{Result, ensure};
 use crossterm::event::{Event, EventStream, KeyEventKind};
 use futures::StreamExt;
 use jiff::Timestamp;
-use solrcloud_core::names::Names;
+use solrcloud_core::model::names::Names;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use self::app::Effect;
-pub use self::app::{App, Tab, Update};
+pub use self::app::{App, Tab};
 pub use self::draw::draw;
-use crate::cli::{Scope, Target};
+use self::messages::Effect;
+pub use self::messages::Update;
+use crate::cloud_view::CloudView;
 use crate::cluster::{Connection, Session};
 use crate::files;
-use crate::picture::Picture;
+use crate::flags::{Scope, Target};
 
 #[derive(clap::Args)]
 #[command(
@@ -60,7 +63,7 @@ pub(crate) async fn run(args: Args, connection: &Connection) -> Result<()> {
     // A credential plugin may prompt, and a wrong name should be an error, so the first calls come before raw mode.
     let session = match &args.report {
         Some(path) => {
-            app.open_report(Picture::of(files::report(path)?));
+            app.open_report(CloudView::of(files::report(path)?));
             None
         }
         None => Some(connect(&args, connection, &mut app).await?),

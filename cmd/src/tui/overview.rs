@@ -1,19 +1,21 @@
 //! The first screen: is it healthy, what is happening, what comes next, and what is it waiting for?
 
 use ratatui::text::Line;
-use solrcloud_core::plan::Phase;
-use solrcloud_core::text::{count, some_of};
+use solrcloud_core::model::moves::Stage;
+use solrcloud_core::model::plan::Phase;
+use solrcloud_core::support::text::{count, some_of};
 
 use super::app::App;
 use super::style::{Row, Tone, hanging, padded, table, window};
+use crate::cloud_view::CloudView;
 use crate::output::{length, local};
-use crate::picture::{CollectionRow, Picture, waves_done};
+use crate::rows::{CollectionRow, waves_done};
 
 pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
-    let Some(picture) = &app.picture else { return Vec::new() };
-    let mut lines = answers(app, picture, width);
+    let Some(cloud_view) = &app.cloud_view else { return Vec::new() };
+    let mut lines = answers(app, cloud_view, width);
     let mut collections: Vec<&CollectionRow> =
-        picture.collections.iter().filter(|collection| app.matches(&collection.name)).collect();
+        cloud_view.collections.iter().filter(|collection| app.matches(&collection.name)).collect();
     collections.sort_by_key(|collection| std::cmp::Reverse(collection.health));
 
     // Each table costs a gap and a header. Pods get what they need, but leave collections a third.
@@ -21,7 +23,7 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     let pod_room = choices.len().min(room - collections.len().min(room / 3)).max(1);
     let shown = window(choices.len(), choices.iter().position(|choice| *choice == app.selected).unwrap_or(0), pod_room);
     let pod = |&index: &usize| {
-        let pod = &picture.pods[index];
+        let pod = &cloud_view.pods[index];
         let cells =
             [pod.name.clone(), pod.state.into()].into_iter().chain(pod.counts()).chain([pod.remarks()]).collect();
         Row { cells, accent: (1, Tone::of_state(pod.state)), is_selected: index == app.selected }
@@ -30,7 +32,7 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
         if shown < all { format!("{name} ({shown} of {all})") } else { name.into() }
     };
     lines.push(Line::default());
-    let header = [&title("POD", shown.len(), picture.pods.len()), "STATE", "ACTIVE", "LEADS", ""];
+    let header = [&title("POD", shown.len(), cloud_view.pods.len()), "STATE", "ACTIVE", "LEADS", ""];
     lines.extend(table(&header, &choices[shown].iter().map(pod).collect::<Vec<_>>(), width));
 
     let collection = |row: &&CollectionRow| Row {
@@ -40,49 +42,53 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     };
     let rows: Vec<Row> = collections.iter().take(height.saturating_sub(lines.len() + 2)).map(collection).collect();
     if !rows.is_empty() {
-        let (mut header, title) = (CollectionRow::HEADER, title("COLLECTION", rows.len(), picture.collections.len()));
+        let (mut header, title) =
+            (CollectionRow::HEADER, title("COLLECTION", rows.len(), cloud_view.collections.len()));
         header[0] = &title;
         lines.extend([Line::default()].into_iter().chain(table(&header, &rows, width)));
     }
     lines
 }
 
-fn answers(app: &App, picture: &Picture, width: usize) -> Vec<Line<'static>> {
+fn answers(app: &App, cloud_view: &CloudView, width: usize) -> Vec<Line<'static>> {
     let label = |text: &str| vec![Tone::Strong.span(padded(&format!(" {text}"), 10))];
     let answer = |name: &str, tone, text: &str, most| hanging(label(name), tone, text, width, most);
-    let (health, shards) = picture.health();
+    let (health, shards) = cloud_view.health();
     let mut lines = answer("Health", Tone::of_health(health), &shards, 2);
-    let work =
-        picture.conditions.iter().find(|it| it.type_ == "Progressing" && !it.message.is_empty() && picture.is_seen);
-    lines.extend(match (work, picture.state()) {
+    let work = cloud_view
+        .conditions
+        .iter()
+        .find(|it| it.type_ == "Progressing" && !it.message.is_empty() && cloud_view.is_seen);
+    lines.extend(match (work, cloud_view.state()) {
         (Some(work), _) => answer("Now", Tone::Plain, &work.message, 2),
-        (None, ("Ready" | "Degraded" | "Stalled", _)) => answer("Now", Tone::Faint, "nothing is under way", 1),
+        (None, ("Ready" | "Degraded" | "Stalled", _)) => answer("Now", Tone::Faint, "Nothing is running.", 1),
         (None, (_, message)) => answer("Now", Tone::Plain, message, 2),
     });
-    if let Some((done, all)) = picture.progress() {
+    if let Some((done, all)) = cloud_view.progress() {
         const BAR: usize = 24;
-        let now = if app.is_report { picture.snapshot.now } else { app.now };
-        let estimate =
-            picture.estimate(picture.operation.plan.waves.len(), now).filter(|_| picture.state().0 == "Progressing");
+        let now = if app.is_report { cloud_view.snapshot.now } else { app.now };
+        let estimate = cloud_view
+            .estimate(cloud_view.evaluation.next.plan.waves.len(), now)
+            .filter(|_| cloud_view.state().0 == "Progressing");
         let estimate = estimate.map(|time| format!(", about {} left", length(time))).unwrap_or_default();
         let bar = [Tone::Busy.span("█".repeat(BAR * done / all)), Tone::Faint.span("░".repeat(BAR - BAR * done / all))];
         lines.push(
             label("").into_iter().chain(bar).chain([Tone::Plain.span(format!(" {done}/{all}{estimate}"))]).collect(),
         );
     }
-    let (next, waiting) = next_and_obstacle(picture);
+    let (next, waiting) = next_and_obstacle(cloud_view);
     lines.extend(next.iter().flat_map(|next| answer("Next", Tone::Plain, next, 1)));
-    match picture.holding("Stalled") {
+    match cloud_view.holding("Stalled") {
         Some(stalled) => {
             lines.extend(answer("Stalled", Tone::Bad, &format!("{}: {}", stalled.reason, stalled.message), 4))
         }
-        None => lines.extend(waiting.iter().flat_map(|why| answer("Waits", Tone::Plain, why, 2))),
+        None => lines.extend(waiting.iter().flat_map(|why| answer("Why", Tone::Plain, why, 2))),
     }
-    lines.extend(match picture.coming_restarts().first() {
+    lines.extend(match cloud_view.coming_restarts().first() {
         Some((time, what)) => answer("Restart", Tone::Plain, &format!("{} {what}", local(*time)), 1),
-        None => answer("Restart", Tone::Faint, "none is scheduled", 1),
+        None => answer("Restart", Tone::Faint, "None is scheduled.", 1),
     });
-    let conditions = picture
+    let conditions = cloud_view
         .conditions
         .iter()
         .filter(|it| it.status != "False" || !matches!(it.type_.as_str(), "Error" | "Unsupported"));
@@ -106,29 +112,29 @@ fn answers(app: &App, picture: &Picture, width: usize) -> Vec<Line<'static>> {
     lines
 }
 
-fn next_and_obstacle(picture: &Picture) -> (Option<String>, Option<String>) {
-    let (plan, moves) = (&picture.operation.plan, &picture.operation.moves);
-    let mut waves = plan.waves.iter().zip(waves_done(&picture.assessment) + 1..);
+fn next_and_obstacle(cloud_view: &CloudView) -> (Option<String>, Option<String>) {
+    let (plan, moves) = (&cloud_view.evaluation.next.plan, &cloud_view.evaluation.next.moves);
+    let mut waves = plan.waves.iter().zip(waves_done(&cloud_view.evaluation) + 1..);
     let coming = waves.find_map(|(wave, number)| {
         let pods: Vec<_> = wave.pods.iter().filter(|pod| !pod.phase.is_under_way()).collect();
         Some((number, *pods.first()?, some_of(pods.iter().map(|pod| &pod.name))))
     });
-    let queued: Vec<_> =
-        moves.moves.iter().filter(|planned| planned.stage == solrcloud_core::mover::Stage::Queued).collect();
+    let queued: Vec<_> = moves.moves.iter().filter(|planned| planned.stage == Stage::Queued).collect();
     let next_move =
         queued.first().map(|first| format!("{} queued; first {}", count(queued.len(), "move"), first.describe()));
-    let ours = if picture.snapshot.is_run_by_apache() { "in our plan, " } else { "" };
+    let ours = if cloud_view.snapshot.is_run_by_apache() { "in our plan, " } else { "" };
     let next = next_move.or(coming.as_ref().map(|(number, _, pods)| format!("{ours}wave {number}: {pods}")));
 
-    let hold = plan.hold.as_ref().filter(|_| coming.is_some()).map(|hold| format!("{}: {}", hold.rule, hold.reason));
+    let hold =
+        plan.hold.as_ref().filter(|_| coming.is_some()).map(|hold| format!("{} (rule {})", hold.reason, hold.rule));
     let in_turn = coming.filter(|(_, pod, _)| pod.phase == Phase::Waiting).map(|(_, pod, _)| match pod.rule {
-        Some(rule) => format!("{rule}: {}", pod.reason),
+        Some(rule) => format!("{} (rule {rule})", pod.reason),
         None => pod.reason.clone(),
     });
     let blocked = plan
         .blocked
         .iter()
         .min_by_key(|pod| pod.rule)
-        .map(|pod| format!("{} ({}): {}", pod.name, pod.rule, pod.reason));
+        .map(|pod| format!("{}: {} (rule {})", pod.name, pod.reason, pod.rule));
     (next, hold.or(in_turn).or(blocked).or(moves.stuck.first().map(|stuck| stuck.reason.clone())))
 }

@@ -1,14 +1,15 @@
 //! The waves done, running and to come.
 
 use ratatui::text::Line;
-use solrcloud_core::handoff::Cause;
-use solrcloud_core::mover::Stage;
-use solrcloud_core::text::count;
+use solrcloud_core::model::hand_off::Cause;
+use solrcloud_core::model::moves::Stage;
+use solrcloud_core::support::text::count;
 
 use super::app::App;
 use super::style::{Tone, hanging, padded, scrolled};
+use crate::cloud_view::CloudView;
 use crate::output::length;
-use crate::picture::{Picture, waves_done};
+use crate::rows::waves_done;
 
 /// Wrapped only if it comes on the screen.
 enum Entry {
@@ -18,10 +19,10 @@ enum Entry {
 }
 
 pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
-    let Some(picture) = &app.picture else { return Vec::new() };
-    let mut entries = entries(picture);
+    let Some(cloud_view) = &app.cloud_view else { return Vec::new() };
+    let mut entries = entries(cloud_view);
     entries.retain(|entry| !matches!(entry, Entry::Pod { name, text, .. } if !app.matches(name) && !app.matches(text)));
-    let name_width = picture.pods.last().map_or(0, |pod| pod.name.len()) + 2;
+    let name_width = cloud_view.pods.last().map_or(0, |pod| pod.name.len()) + 2;
     let wrap = |entry: &Entry| match entry {
         Entry::Heading(text) => vec![Tone::Strong.line(format!(" {text}"))],
         Entry::Note(tone, text) => hanging(vec![Tone::Plain.span(" ")], *tone, text, width, 4),
@@ -42,25 +43,25 @@ pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
     entries[first..].iter().flat_map(wrap).take(height).collect()
 }
 
-fn entries(picture: &Picture) -> Vec<Entry> {
-    let (plan, moves, fleet) = (&picture.operation.plan, &picture.operation.moves, picture.fleet());
+fn entries(cloud_view: &CloudView) -> Vec<Entry> {
+    let (plan, moves, cloud_state) =
+        (&cloud_view.evaluation.next.plan, &cloud_view.evaluation.next.moves, cloud_view.cloud_state());
     let pod = |tone, mark, name: &String, text| Entry::Pod { tone, mark, name: name.clone(), text };
     let mut entries = Vec::new();
-    if picture.snapshot.is_run_by_apache() {
+    if cloud_view.snapshot.is_run_by_apache() {
         entries.push(Entry::Note(Tone::Warn, "This is our plan. The Apache operator picks its own order.".into()));
     }
-    if let Some(reason) = fleet.pods.iter().find_map(|pod| pod.restart.as_ref()) {
-        let waves = format!("{} to go (lower bound {})", count(plan.waves.len(), "wave"), plan.lower_bound);
-        entries.push(Entry::Note(Tone::Plain, format!("{waves}, for: {reason}")));
+    if let Some(reason) = cloud_state.pods.iter().find_map(|pod| pod.restart.as_ref()) {
+        entries.push(Entry::Note(Tone::Plain, format!("{} to go. Reason: {reason}.", count(plan.waves.len(), "wave"))));
     }
     entries.extend(
-        plan.hold.iter().map(|hold| Entry::Note(Tone::Warn, format!("On hold ({}): {}", hold.rule, hold.reason))),
+        plan.hold.iter().map(|hold| Entry::Note(Tone::Warn, format!("On hold (rule {}). {}", hold.rule, hold.reason))),
     );
     entries.extend(plan.warnings.iter().take(5).map(|warning| Entry::Note(Tone::Warn, format!("Warning: {warning}"))));
 
     let (restarts, done) = (
-        picture.assessment.ledger.rollout.as_ref().map_or(&[][..], |rollout| &rollout.restarts),
-        waves_done(&picture.assessment),
+        cloud_view.evaluation.record.rollout.as_ref().map_or(&[][..], |rollout| &rollout.restarts),
+        waves_done(&cloud_view.evaluation),
     );
     let finished = |wanted: &dyn Fn(usize) -> bool| -> Vec<Entry> {
         let timed = restarts.iter().filter(|restart| wanted(restart.wave as usize));
@@ -86,19 +87,24 @@ fn entries(picture: &Picture) -> Vec<Entry> {
                 pod(Tone::Busy, '▶', &planned.name, format!("{}: {}", planned.phase.describe(), planned.reason))
             }
             (false, Some(rule)) => {
-                pod(Tone::Plain, '·', &planned.name, format!("{rule}: {}", planned.reason_and_hand_offs()))
+                pod(Tone::Plain, '·', &planned.name, format!("{} (rule {rule})", planned.reason_and_hand_offs()))
             }
             (false, None) => pod(Tone::Plain, '·', &planned.name, planned.reason_and_hand_offs()),
         }));
     }
     entries.extend(plan.blocked.first().map(|_| Entry::Heading("Blocked".into())));
     entries.extend(plan.blocked.iter().map(|blocked| match blocked.cannot_proceed {
-        true => pod(Tone::Bad, '✗', &blocked.name, format!("{}, cannot proceed: {}", blocked.rule, blocked.reason)),
-        false => pod(Tone::Warn, '!', &blocked.name, format!("{}: {}", blocked.rule, blocked.reason)),
+        true => pod(
+            Tone::Bad,
+            '✗',
+            &blocked.name,
+            format!("{} Waiting will not help. (rule {})", blocked.reason, blocked.rule),
+        ),
+        false => pod(Tone::Warn, '!', &blocked.name, format!("{} (rule {})", blocked.reason, blocked.rule)),
     }));
-    let hand_offs = picture.operation.hand_offs.iter().filter(|hand_off| hand_off.cause != Cause::PodRestart);
+    let hand_offs = cloud_view.evaluation.next.hand_offs.iter().filter(|hand_off| hand_off.cause != Cause::PodRestart);
     entries.extend(hand_offs.clone().next().map(|_| Entry::Heading("Leaders".into())));
-    entries.extend(hand_offs.map(|it| pod(Tone::Busy, '▶', &it.leader.place, format!("handing {}", it.describe()))));
+    entries.extend(hand_offs.map(|it| pod(Tone::Busy, '▶', &it.leader.place, format!("Handing {}.", it.describe()))));
     if !moves.moves.is_empty() || !moves.stuck.is_empty() {
         entries.push(Entry::Heading("Moves".into()));
     }
@@ -114,7 +120,7 @@ fn entries(picture: &Picture) -> Vec<Entry> {
     }));
     entries.extend(moves.stuck.iter().map(|stuck| pod(Tone::Warn, '!', &stuck.from, stuck.reason.clone())));
     if entries.is_empty() {
-        let note = picture.lag().unwrap_or("No pod needs a restart, and no replica is moving.");
+        let note = cloud_view.lag().unwrap_or("No pod needs a restart, and no replica is moving.");
         entries.push(Entry::Note(Tone::Faint, note.into()));
     }
     entries

@@ -3,13 +3,13 @@ use kube::ResourceExt;
 use ratatui::backend::TestBackend;
 use ratatui::style::Color;
 use serde_json::json;
-use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::model::snapshot::Snapshot;
 use solrcloud_core::testing::{edited, names, now, running, store_status};
 
-use super::actions::Intent;
+use super::messages::Intent;
 use super::*;
 
-/// One pod is back from its restart, with a copy still recovering.
+/// One pod is back from its restart, with a replica still recovering.
 fn mid_rollout() -> Snapshot {
     let cloud = running(json!({ "replicas": 4 }), &["0* 1T", "2* 3r", "1* 2 0P"]);
     let mut snapshot = edited(cloud, json!({ "solrImage": { "tag": "10.0.0" } }));
@@ -25,7 +25,7 @@ fn mid_rollout() -> Snapshot {
 
 fn showing(snapshot: Snapshot, mut app: App) -> App {
     app.open(names());
-    app.take(vec![Update::Picture { picture: Box::new(Picture::of(snapshot)), stale_solr: None }], now());
+    app.take(vec![Update::CloudView { cloud_view: Box::new(CloudView::of(snapshot)), stale_solr: None }], now());
     app
 }
 
@@ -51,7 +51,7 @@ fn type_in(app: &mut App, keys: &str) -> Option<Effect> {
 fn asking_to_restart() -> App {
     let mut app = app();
     let Some(Effect::Propose(id, Intent::Restart { pod: None, at: None })) = type_in(&mut app, "R") else { panic!() };
-    let proposal = crate::propose::restart::restart(&Picture::of(running(json!({}), &["0* 1"])), &[], None, None);
+    let proposal = crate::propose::restart::restart(&CloudView::of(running(json!({}), &["0* 1"])), &[], None, None);
     app.take(vec![Update::Proposed(id, Ok(proposal.unwrap()))], now());
     app
 }

@@ -55,11 +55,13 @@ spec:
                 description: Protection against node drains.
                 properties:
                   podDisruptionBudget:
+                    description: The PodDisruptionBudget of the Solr pods.
                     properties:
                       enabled:
                         description: "Keep a PodDisruptionBudget that follows shard health. Default: true."
                         type: boolean
                       method:
+                        description: Which pods one budget covers. Only ClusterWide is supported.
                         enum:
                         - ClusterWide
                         - null
@@ -69,22 +71,28 @@ spec:
               backupRepositories:
                 description: Places for Solr's backup API to write to.
                 items:
-                  description: A name, and exactly one of gcs, s3 and volume.
+                  description: A place for backups. Set a name, and exactly one of gcs, s3 and volume.
                   properties:
                     gcs:
+                      description: Store backups in Google Cloud Storage.
                       properties:
                         baseLocation:
+                          description: The default location of backups in the bucket.
                           type: string
                         bucket:
+                          description: The name of the bucket.
                           type: string
                         gcsCredentialSecret:
-                          description: One key of a Secret in the cloud's namespace.
+                          description: The Secret key with the credentials file.
                           properties:
                             key:
+                              description: The key in the Secret.
                               type: string
                             name:
+                              description: The name of the Secret.
                               type: string
                             optional:
+                              description: Whether the Secret or the key may be missing.
                               type: boolean
                           required:
                           - key
@@ -93,80 +101,103 @@ spec:
                       - bucket
                       type: object
                     name:
+                      description: The repository's name in Solr's backup API.
                       maxLength: 100
                       pattern: ^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$
                       type: string
                     s3:
+                      description: Store backups in S3.
                       properties:
                         baseLocation:
+                          description: The default location of backups in the bucket.
                           type: string
                         bucket:
+                          description: The name of the bucket.
                           type: string
                         credentials:
+                          description: >-
+                            The AWS credentials. All S3 repositories share one set, and the last
+                            repository's values win.
                           properties:
                             accessKeyIdSecret:
-                              description: One key of a Secret in the cloud's namespace.
+                              description: The Secret key with the access key ID.
                               properties:
                                 key:
+                                  description: The key in the Secret.
                                   type: string
                                 name:
+                                  description: The name of the Secret.
                                   type: string
                                 optional:
+                                  description: Whether the Secret or the key may be missing.
                                   type: boolean
                               required:
                               - key
                               type: object
                             credentialsFileSecret:
-                              description: One key of a Secret in the cloud's namespace.
+                              description: The Secret key with an AWS credentials file.
                               properties:
                                 key:
+                                  description: The key in the Secret.
                                   type: string
                                 name:
+                                  description: The name of the Secret.
                                   type: string
                                 optional:
+                                  description: Whether the Secret or the key may be missing.
                                   type: boolean
                               required:
                               - key
                               type: object
                             secretAccessKeySecret:
-                              description: One key of a Secret in the cloud's namespace.
+                              description: The Secret key with the secret access key.
                               properties:
                                 key:
+                                  description: The key in the Secret.
                                   type: string
                                 name:
+                                  description: The name of the Secret.
                                   type: string
                                 optional:
+                                  description: Whether the Secret or the key may be missing.
                                   type: boolean
                               required:
                               - key
                               type: object
                             sessionTokenSecret:
-                              description: One key of a Secret in the cloud's namespace.
+                              description: The Secret key with the session token.
                               properties:
                                 key:
+                                  description: The key in the Secret.
                                   type: string
                                 name:
+                                  description: The name of the Secret.
                                   type: string
                                 optional:
+                                  description: Whether the Secret or the key may be missing.
                                   type: boolean
                               required:
                               - key
                               type: object
                           type: object
                         endpoint:
+                          description: The URL of a custom S3 endpoint.
                           type: string
                         proxyUrl:
+                          description: The URL of a proxy for calls to S3.
                           type: string
                         region:
+                          description: The region of the bucket.
                           type: string
                       required:
                       - bucket
                       - region
                       type: object
                     volume:
+                      description: Store backups on a volume.
                       properties:
                         directory:
-                          description: "The folder within the volume. Default: the cloud's name."
+                          description: "The folder under cloud/ in the volume. Default: the cloud's name."
                           type: string
                         source:
                           description: A volume that every pod can write to.
@@ -982,33 +1013,41 @@ spec:
                 description: "The image of the init container that copies solr.xml. Default: library/busybox:1.28.0-glibc."
                 properties:
                   imagePullSecret:
+                    description: The name of a Secret for pulling the image.
                     type: string
                   pullPolicy:
+                    description: "When to pull the image: Always, IfNotPresent or Never."
                     pattern: ^(Always|IfNotPresent|Never)?$
                     type: string
                   repository:
+                    description: The image's repository.
                     type: string
                   tag:
-                    description: Quote a tag that looks like a number.
+                    description: The image's tag. Quote a tag that looks like a number.
                     type: string
                 type: object
               customSolrKubeOptions:
                 description: Changes to the Kubernetes objects.
                 properties:
                   commonServiceOptions:
+                    description: Options for the common Service.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the Service.
                         type: object
                       sessionAffinity:
+                        description: "The Service's session affinity: None or ClientIP."
                         pattern: ^(None|ClientIP)$
                         type: string
                       sessionAffinityConfig:
+                        description: The settings of the session affinity.
                         properties:
                           clientIP:
                             properties:
@@ -1019,14 +1058,17 @@ spec:
                         type: object
                     type: object
                   configMapOptions:
+                    description: Options for the ConfigMap.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the ConfigMap.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the ConfigMap.
                         type: object
                       providedConfigMap:
                         description: >-
@@ -1035,19 +1077,24 @@ spec:
                         type: string
                     type: object
                   headlessServiceOptions:
+                    description: Options for the headless Service.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the Service.
                         type: object
                       sessionAffinity:
+                        description: "The Service's session affinity: None or ClientIP."
                         pattern: ^(None|ClientIP)$
                         type: string
                       sessionAffinityConfig:
+                        description: The settings of the session affinity.
                         properties:
                           clientIP:
                             properties:
@@ -1058,32 +1105,41 @@ spec:
                         type: object
                     type: object
                   ingressOptions:
+                    description: Options for the Ingress.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the Ingress.
                         type: object
                       ingressClassName:
+                        description: The name of the IngressClass.
                         type: string
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the Ingress.
                         type: object
                     type: object
                   nodeServiceOptions:
+                    description: Options for each node's Service.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the Service.
                         type: object
                       sessionAffinity:
+                        description: "The Service's session affinity: None or ClientIP."
                         pattern: ^(None|ClientIP)$
                         type: string
                       sessionAffinityConfig:
+                        description: The settings of the session affinity.
                         properties:
                           clientIP:
                             properties:
@@ -1094,8 +1150,10 @@ spec:
                         type: object
                     type: object
                   podOptions:
+                    description: Options for the Solr pods.
                     properties:
                       affinity:
+                        description: The pods' affinity.
                         properties:
                           nodeAffinity:
                             properties:
@@ -1484,8 +1542,10 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the pods.
                         type: object
                       containerSecurityContext:
+                        description: The security context of the Solr container.
                         properties:
                           allowPrivilegeEscalation:
                             type: boolean
@@ -1556,6 +1616,7 @@ spec:
                             type: object
                         type: object
                       defaultInitContainerResources:
+                        description: The resources of the init containers that the controller adds.
                         properties:
                           claims:
                             items:
@@ -1578,6 +1639,7 @@ spec:
                             type: object
                         type: object
                       defaultInitContainerSecurityContext:
+                        description: The security context of the init containers that the controller adds.
                         properties:
                           allowPrivilegeEscalation:
                             type: boolean
@@ -1648,8 +1710,10 @@ spec:
                             type: object
                         type: object
                       enableServiceLinks:
+                        description: "Whether Kubernetes adds environment variables for Services. Default: false."
                         type: boolean
                       envVars:
+                        description: Extra environment variables for the Solr container.
                         items:
                           properties:
                             name:
@@ -1708,6 +1772,7 @@ spec:
                           type: object
                         type: array
                       imagePullSecrets:
+                        description: Extra Secrets for pulling images.
                         items:
                           properties:
                             name:
@@ -1717,6 +1782,7 @@ spec:
                           type: object
                         type: array
                       initContainers:
+                        description: Extra init containers.
                         items:
                           properties:
                             args:
@@ -2319,8 +2385,10 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the pods.
                         type: object
                       lifecycle:
+                        description: The lifecycle hooks of the Solr container.
                         properties:
                           postStart:
                             properties:
@@ -2430,6 +2498,7 @@ spec:
                             type: string
                         type: object
                       livenessProbe:
+                        description: Changes to Solr's liveness probe.
                         properties:
                           exec:
                             properties:
@@ -2504,8 +2573,10 @@ spec:
                       nodeSelector:
                         additionalProperties:
                           type: string
+                        description: The pods' node selector.
                         type: object
                       podSecurityContext:
+                        description: The pods' security context, merged over the default one.
                         properties:
                           appArmorProfile:
                             properties:
@@ -2583,8 +2654,10 @@ spec:
                             type: object
                         type: object
                       priorityClassName:
+                        description: The pods' PriorityClass.
                         type: string
                       readinessProbe:
+                        description: Changes to Solr's readiness probe.
                         properties:
                           exec:
                             properties:
@@ -2657,6 +2730,7 @@ spec:
                             type: integer
                         type: object
                       resources:
+                        description: The resources of the Solr container.
                         properties:
                           claims:
                             items:
@@ -2679,10 +2753,13 @@ spec:
                             type: object
                         type: object
                       serviceAccountName:
+                        description: The pods' ServiceAccount.
                         type: string
                       shareProcessNamespace:
+                        description: Whether a pod's containers share one process namespace.
                         type: boolean
                       sidecarContainers:
+                        description: Extra containers that run next to Solr.
                         items:
                           properties:
                             args:
@@ -3283,6 +3360,7 @@ spec:
                           type: object
                         type: array
                       startupProbe:
+                        description: Changes to Solr's startup probe.
                         properties:
                           exec:
                             properties:
@@ -3355,11 +3433,12 @@ spec:
                             type: integer
                         type: object
                       terminationGracePeriodSeconds:
-                        description: "Default: 60."
+                        description: "How long a pod has to stop. Default: 60."
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
+                        description: The pods' tolerations.
                         items:
                           properties:
                             effect:
@@ -3376,6 +3455,7 @@ spec:
                           type: object
                         type: array
                       topologySpreadConstraints:
+                        description: The pods' topology spread constraints.
                         items:
                           properties:
                             labelSelector:
@@ -3426,10 +3506,12 @@ spec:
                           type: object
                         type: array
                       volumes:
+                        description: Extra volumes for the pods.
                         items:
+                          description: An extra volume for the Solr pods.
                           properties:
                             defaultContainerMount:
-                              description: Where the Solr container mounts it, if at all.
+                              description: "Where the Solr container mounts the volume. Default: it is not mounted there."
                               properties:
                                 mountPath:
                                   type: string
@@ -3450,9 +3532,10 @@ spec:
                               - name
                               type: object
                             name:
+                              description: The name of the volume.
                               type: string
                             source:
-                              description: A pod's volume without its name.
+                              description: The source of the volume, as in a pod.
                               properties:
                                 awsElasticBlockStore:
                                   properties:
@@ -4261,17 +4344,20 @@ spec:
                         type: array
                     type: object
                   statefulSetOptions:
+                    description: Options for the Solr StatefulSet.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations for the StatefulSet.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the StatefulSet.
                         type: object
                       podManagementPolicy:
-                        description: "Default: Parallel. It cannot change later."
+                        description: "How the StatefulSet creates pods. It cannot change later. Default: Parallel."
                         enum:
                         - Parallel
                         - OrderedReady
@@ -4280,11 +4366,13 @@ spec:
                     type: object
                 type: object
               dataStorage:
-                description: "Where indexes live. Default: an emptyDir, which dies with its pod."
+                description: "Where indexes are stored. Default: an emptyDir, which is deleted with its pod."
                 properties:
                   ephemeral:
+                    description: "Store indexes in an emptyDir or a hostPath. Default: an emptyDir."
                     properties:
                       emptyDir:
+                        description: Store indexes in an emptyDir. This is the default.
                         properties:
                           medium:
                             type: string
@@ -4292,6 +4380,7 @@ spec:
                             x-kubernetes-int-or-string: true
                         type: object
                       hostPath:
+                        description: Store indexes in a folder on the Kubernetes node.
                         properties:
                           path:
                             type: string
@@ -4302,25 +4391,30 @@ spec:
                         type: object
                     type: object
                   persistent:
-                    description: A claim for each pod. It wins over ephemeral.
+                    description: Give each pod a PersistentVolumeClaim. If this is set, ephemeral is ignored.
                     properties:
                       pvcTemplate:
+                        description: The template of each pod's claim.
                         properties:
                           metadata:
+                            description: The name, labels and annotations of the claims.
                             properties:
                               annotations:
                                 additionalProperties:
                                   type: string
+                                description: Extra annotations for the claims.
                                 type: object
                               labels:
                                 additionalProperties:
                                   type: string
+                                description: Extra labels for the claims.
                                 type: object
                               name:
-                                description: "Default: data."
+                                description: "The first part of each claim's name. Default: data."
                                 type: string
                             type: object
                           spec:
+                            description: The spec of the claims. Only the size can change later, and it can only grow.
                             properties:
                               accessModes:
                                 items:
@@ -4397,7 +4491,9 @@ spec:
                             type: object
                         type: object
                       reclaimPolicy:
-                        description: "Whether claims go when the cloud is deleted, or their pod is emptied and scaled away. Default: Retain."
+                        description: |-
+                          Whether a claim is kept (Retain) or deleted (Delete) when the cloud is deleted, or when a scale-down has emptied
+                          and removed its pod. Default: Retain.
                         enum:
                         - Retain
                         - Delete
@@ -4406,7 +4502,7 @@ spec:
                 type: object
               replicas:
                 default: 3
-                description: The number of Solr pods.
+                description: "The number of Solr pods. Default: 3."
                 format: int32
                 maximum: 5000
                 minimum: 0
@@ -4415,7 +4511,7 @@ spec:
                 description: Whether replicas move when the number of pods changes.
                 properties:
                   maxConcurrentMoves:
-                    description: "How many replicas may be copied at once, for any purpose. Default: 2."
+                    description: "How many replicas may move at the same time, for any purpose. Default: 2."
                     format: int32
                     maximum: 64
                     minimum: 1
@@ -4428,7 +4524,7 @@ spec:
                     type: boolean
                 type: object
               solrAddressability:
-                description: Ports and names.
+                description: Solr's ports and host names.
                 properties:
                   commonServicePort:
                     description: "The port of the common Service. Default: 80, or 443 with TLS."
@@ -4440,23 +4536,31 @@ spec:
                     description: Addresses outside the cluster.
                     properties:
                       additionalDomainNames:
+                        description: More domains under which Solr is exposed.
                         items:
                           type: string
                         type: array
                       domainName:
+                        description: The domain of the external host names.
                         type: string
                       hideCommon:
+                        description: "Do not expose the common Service. Default: false."
                         type: boolean
                       hideNodes:
+                        description: "Do not expose the individual nodes. Default: false."
                         type: boolean
                       ingressTLSTermination:
+                        description: Terminate TLS at the Ingress.
                         properties:
                           tlsSecret:
+                            description: The name of the Secret with the certificate.
                             type: string
                           useDefaultTLSSecret:
+                            description: "Use the Ingress controller's default certificate. Default: false."
                             type: boolean
                         type: object
                       method:
+                        description: "How Solr is exposed: Ingress or ExternalDNS."
                         enum:
                         - Ingress
                         - ExternalDNS
@@ -4468,7 +4572,7 @@ spec:
                         minimum: 0
                         type: integer
                       useExternalAddress:
-                        description: Have nodes advertise their external names.
+                        description: "Whether nodes advertise their external names. Default: false."
                         type: boolean
                     required:
                     - domainName
@@ -4479,8 +4583,8 @@ spec:
                     type: string
                   nodeAddressing:
                     description: |-
-                      Which name a node advertises: its own Service's, or its name under the headless Service.
-                      Default: Service for a new cloud; a running one keeps what it has.
+                      The kind of name that a node advertises: Service (its own Service) or Headless (its name under the headless
+                      Service). Default: Service for a new cloud. A running cloud keeps its names.
                     enum:
                     - Service
                     - Headless
@@ -4497,93 +4601,123 @@ spec:
                 description: A separate certificate for Solr's calls to other nodes. It needs solrTLS.
                 properties:
                   checkPeerName:
+                    description: "Whether the host name in a Solr node's certificate is checked. Default: false."
                     type: boolean
                   clientAuth:
+                    description: "Whether Solr asks clients for a certificate: None, Want or Need. Default: None."
                     enum:
                     - None
                     - Want
                     - Need
                     type: string
                   insecureSkipVerify:
-                    description: Let the controller and the plugin accept any certificate from Solr.
+                    description: "Let the controller and the plugin accept any certificate from Solr. Default: false."
                     type: boolean
                   keyStorePasswordSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: The Secret key with the keystore's password.
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   managementSecret:
                     description: |-
-                      A Secret with ca.crt, and tls.crt and tls.key if Solr needs them, for the controller and the plugin.
-                      Default: the Secrets above.
+                      A Secret for the controller and the plugin: ca.crt, plus tls.crt and tls.key if Solr asks for a client
+                      certificate. Default: the cloud's own TLS Secrets.
                     type: string
                   mountedTLSDir:
-                    description: Stores that something else, such as a CSI driver, mounts in the pod.
+                    description: >-
+                      A keystore and truststore that another program, such as a CSI driver, mounts in
+                      the pod.
                     properties:
                       keystoreFile:
+                        description: "The keystore's file name. Default: keystore.p12."
                         type: string
                       keystorePassword:
+                        description: >-
+                          The keystore's password as plain text. It is used if keystorePasswordFile is
+                          not set.
                         type: string
                       keystorePasswordFile:
+                        description: "The file with the keystore's password. Default: keystore-password."
                         type: string
                       path:
+                        description: The path of the folder in the Solr container.
                         type: string
                       truststoreFile:
+                        description: "The truststore's file name. Default: truststore.p12."
                         type: string
                       truststorePassword:
+                        description: >-
+                          The truststore's password as plain text. It is used if truststorePasswordFile
+                          is not set.
                         type: string
                       truststorePasswordFile:
+                        description: "The file with the truststore's password. Default: the keystore's password is used."
                         type: string
                     required:
                     - path
                     type: object
                   pkcs12Secret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: >-
+                      The Secret key with the PKCS12 keystore. If the Secret has only PEM files, the
+                      pod builds the keystore.
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   restartOnTLSSecretUpdate:
-                    description: Restart the pods, safely, when the certificate's Secret changes.
+                    description: "Restart the pods safely when the certificate's Secret changes. Default: false."
                     type: boolean
                   trustStorePasswordSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: "The Secret key with the truststore's password. Default: the keystore's password."
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   trustStoreSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: "The Secret key with the truststore. Default: the keystore."
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   verifyClientHostname:
+                    description: "Whether Solr checks the host name in a client's certificate. Default: false."
                     type: boolean
                 type: object
               solrGCTune:
@@ -4593,14 +4727,17 @@ spec:
                 description: "The Solr image. Default: library/solr:9.10.0."
                 properties:
                   imagePullSecret:
+                    description: The name of a Secret for pulling the image.
                     type: string
                   pullPolicy:
+                    description: "When to pull the image: Always, IfNotPresent or Never."
                     pattern: ^(Always|IfNotPresent|Never)?$
                     type: string
                   repository:
+                    description: The image's repository.
                     type: string
                   tag:
-                    description: Quote a tag that looks like a number.
+                    description: The image's tag. Quote a tag that looks like a number.
                     type: string
                 type: object
               solrJavaMem:
@@ -4621,122 +4758,154 @@ spec:
                 description: Basic authentication.
                 properties:
                   authenticationType:
+                    description: The kind of authentication. Only Basic is supported.
                     enum:
                     - Basic
                     - null
                     type: string
                   basicAuthSecret:
-                    description: >-
-                      A Secret with the keys username and password. Without one, users and a
-                      security.json are generated.
+                    description: "A Secret with the keys username and password. Default: the controller generates users and a security.json."
                     type: string
                   bootstrapSecurityJson:
                     description: A security.json to upload if ZooKeeper has none. It needs basicAuthSecret.
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   probesRequireAuth:
-                    description: Whether the probes' paths need a password too.
+                    description: "Whether the probes' paths also need a password. Default: false."
                     type: boolean
                 type: object
               solrTLS:
                 description: TLS for Solr's port.
                 properties:
                   checkPeerName:
+                    description: "Whether the host name in a Solr node's certificate is checked. Default: false."
                     type: boolean
                   clientAuth:
+                    description: "Whether Solr asks clients for a certificate: None, Want or Need. Default: None."
                     enum:
                     - None
                     - Want
                     - Need
                     type: string
                   insecureSkipVerify:
-                    description: Let the controller and the plugin accept any certificate from Solr.
+                    description: "Let the controller and the plugin accept any certificate from Solr. Default: false."
                     type: boolean
                   keyStorePasswordSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: The Secret key with the keystore's password.
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   managementSecret:
                     description: |-
-                      A Secret with ca.crt, and tls.crt and tls.key if Solr needs them, for the controller and the plugin.
-                      Default: the Secrets above.
+                      A Secret for the controller and the plugin: ca.crt, plus tls.crt and tls.key if Solr asks for a client
+                      certificate. Default: the cloud's own TLS Secrets.
                     type: string
                   mountedTLSDir:
-                    description: Stores that something else, such as a CSI driver, mounts in the pod.
+                    description: >-
+                      A keystore and truststore that another program, such as a CSI driver, mounts in
+                      the pod.
                     properties:
                       keystoreFile:
+                        description: "The keystore's file name. Default: keystore.p12."
                         type: string
                       keystorePassword:
+                        description: >-
+                          The keystore's password as plain text. It is used if keystorePasswordFile is
+                          not set.
                         type: string
                       keystorePasswordFile:
+                        description: "The file with the keystore's password. Default: keystore-password."
                         type: string
                       path:
+                        description: The path of the folder in the Solr container.
                         type: string
                       truststoreFile:
+                        description: "The truststore's file name. Default: truststore.p12."
                         type: string
                       truststorePassword:
+                        description: >-
+                          The truststore's password as plain text. It is used if truststorePasswordFile
+                          is not set.
                         type: string
                       truststorePasswordFile:
+                        description: "The file with the truststore's password. Default: the keystore's password is used."
                         type: string
                     required:
                     - path
                     type: object
                   pkcs12Secret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: >-
+                      The Secret key with the PKCS12 keystore. If the Secret has only PEM files, the
+                      pod builds the keystore.
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   restartOnTLSSecretUpdate:
-                    description: Restart the pods, safely, when the certificate's Secret changes.
+                    description: "Restart the pods safely when the certificate's Secret changes. Default: false."
                     type: boolean
                   trustStorePasswordSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: "The Secret key with the truststore's password. Default: the keystore's password."
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   trustStoreSecret:
-                    description: One key of a Secret in the cloud's namespace.
+                    description: "The Secret key with the truststore. Default: the keystore."
                     properties:
                       key:
+                        description: The key in the Secret.
                         type: string
                       name:
+                        description: The name of the Secret.
                         type: string
                       optional:
+                        description: Whether the Secret or the key may be missing.
                         type: boolean
                     required:
                     - key
                     type: object
                   verifyClientHostname:
+                    description: "Whether Solr checks the host name in a client's certificate. Default: false."
                     type: boolean
                 type: object
               solrZkOpts:
@@ -4746,16 +4915,18 @@ spec:
                 description: How and when pods restart.
                 properties:
                   managed:
+                    description: Settings for the method Managed.
                     properties:
                       balanceLeaders:
-                        description: "Even out shard leaders over the pods after a rollout or a rebalance. Default: true."
+                        description: "Spread shard leaders evenly over the pods after a rollout or a rebalance. Default: true."
                         type: boolean
                       maintenanceWindows:
                         description: "When a change may restart pods. Default: at any time."
                         items:
+                          description: A recurring period in which a change may restart pods.
                           properties:
                             duration:
-                              description: How long it stays open, such as 2h or 90m.
+                              description: How long the window stays open, such as 2h or 90m.
                               type: string
                             schedule:
                               description: "When the window opens: five cron fields with an optional CRON_TZ= prefix."
@@ -4772,13 +4943,13 @@ spec:
                         - message: must be a number (0 for no limit) or a percentage from 0% to 100%
                           rule: type(self) == int || self.matches('^([0-9]{1,9}|([0-9]{1,2}|100)%)$')
                       maxShardReplicasUnavailable:
-                        description: "How many copies of a shard may be unavailable: a number, 0 for no limit, or a percentage. Default: 1."
+                        description: "How many replicas of a shard may be unavailable: a number, 0 for no limit, or a percentage. Default: 1."
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a number (0 for no limit) or a percentage from 0% to 100%
                           rule: type(self) == int || self.matches('^([0-9]{1,9}|([0-9]{1,2}|100)%)$')
                       progressDeadlineSeconds:
-                        description: "How long an operation may make no progress before it is reported as Stalled; 0 for ever. Default: 1800."
+                        description: "How long an operation may make no progress before the cloud is Stalled, or 0 for no limit. Default: 1800."
                         format: int32
                         minimum: 0
                         type: integer
@@ -4796,7 +4967,9 @@ spec:
                         minimum: 0
                         type: integer
                       singleCopyShards:
-                        description: "What to do where one pod holds all of a shard's copies that can lead. Default: Restart."
+                        description: |-
+                          What to do when one pod has all of a shard's replicas that can lead: restart the pod anyway (Restart), stall
+                          (Block), or move the replica first (Move). Default: Restart.
                         enum:
                         - Restart
                         - Block
@@ -4804,31 +4977,37 @@ spec:
                         type: string
                     type: object
                   method:
-                    description: "Who restarts outdated pods: the controller, shard by shard (Managed, the default), Kubernetes, or you."
+                    description: |-
+                      Who restarts outdated pods: the controller (Managed), Kubernetes (StatefulSet) or you (Manual). Default:
+                      Managed.
                     enum:
                     - Managed
                     - StatefulSet
                     - Manual
                     type: string
                   restartSchedule:
-                    description: >-
-                      Five cron fields with an optional CRON_TZ= prefix, @daily and its kin, or
-                      @every 12h.
+                    description: |-
+                      When to restart all pods: five cron fields with an optional CRON_TZ= prefix, a shortcut such as @daily, or an
+                      interval such as @every 12h.
                     type: string
                 type: object
               zookeeperRef:
                 description: "The ZooKeeper ensemble. Default: three members, provided by the controller."
                 properties:
                   connectionInfo:
-                    description: An ensemble that you run. It wins over provided.
+                    description: An ensemble that you run. If this is set, provided is ignored.
                     properties:
                       acl:
+                        description: The ACL user with all permissions.
                         properties:
                           passwordKey:
+                            description: The Secret key with the password.
                             type: string
                           secret:
+                            description: The name of the Secret.
                             type: string
                           usernameKey:
+                            description: The Secret key with the user name.
                             type: string
                         required:
                         - passwordKey
@@ -4836,21 +5015,25 @@ spec:
                         - usernameKey
                         type: object
                       chroot:
-                        description: "Default: /."
+                        description: "The ZooKeeper path of the cloud's data. Default: /."
                         type: string
                       externalConnectionString:
-                        description: Used where internalConnectionString is empty.
+                        description: The host:port pairs to use if internalConnectionString is empty.
                         type: string
                       internalConnectionString:
-                        description: host:port pairs, joined by commas.
+                        description: The ensemble's host:port pairs, separated by commas.
                         type: string
                       readOnlyAcl:
+                        description: The ACL user that can only read.
                         properties:
                           passwordKey:
+                            description: The Secret key with the password.
                             type: string
                           secret:
+                            description: The name of the Secret.
                             type: string
                           usernameKey:
+                            description: The Secret key with the user name.
                             type: string
                         required:
                         - passwordKey
@@ -4862,12 +5045,16 @@ spec:
                     description: An ensemble that the controller runs.
                     properties:
                       acl:
+                        description: The ACL user with all permissions.
                         properties:
                           passwordKey:
+                            description: The Secret key with the password.
                             type: string
                           secret:
+                            description: The name of the Secret.
                             type: string
                           usernameKey:
+                            description: The Secret key with the user name.
                             type: string
                         required:
                         - passwordKey
@@ -4875,23 +5062,27 @@ spec:
                         - usernameKey
                         type: object
                       adminServerService:
-                        description: Only a ZookeeperCluster has an admin server.
+                        description: Options for the admin server's Service. Only a ZookeeperCluster has one.
                         properties:
                           annotations:
                             additionalProperties:
                               type: string
+                            description: Annotations for the Service.
                             type: object
                           external:
+                            description: "Expose the Service outside the cluster. Default: false."
                             type: boolean
                         type: object
                       chroot:
-                        description: "Default: /."
+                        description: "The ZooKeeper path of the cloud's data. Default: /."
                         type: string
                       clientService:
+                        description: Options for the client Service.
                         properties:
                           annotations:
                             additionalProperties:
                               type: string
+                            description: Annotations for the Service.
                             type: object
                         type: object
                       config:
@@ -4900,60 +5091,81 @@ spec:
                           additionalConfig:
                             additionalProperties:
                               type: string
+                            description: More zoo.cfg settings, as keys and values.
                             type: object
                           autoPurgePurgeInterval:
+                            description: "The hours between purges. Default: 1."
                             format: int64
                             type: integer
                           autoPurgeSnapRetainCount:
+                            description: "The number of snapshots that a purge keeps. Default: 3."
                             format: int64
                             type: integer
                           commitLogCount:
+                            description: The number of commits kept in memory.
                             format: int64
                             type: integer
                           globalOutstandingLimit:
+                            description: The limit of queued requests.
                             format: int64
                             type: integer
                           initLimit:
+                            description: "The ticks that a follower has to connect and sync. Default: 10."
                             format: int64
                             type: integer
                           maxClientCnxns:
+                            description: The limit of connections from one IP address to one member.
                             format: int64
                             type: integer
                           maxCnxns:
+                            description: The limit of connections to one member.
                             format: int64
                             type: integer
                           maxSessionTimeout:
+                            description: The longest session timeout, in milliseconds.
                             format: int64
                             type: integer
                           minSessionTimeout:
+                            description: The shortest session timeout, in milliseconds.
                             format: int64
                             type: integer
                           preAllocSize:
+                            description: The block size of the transaction log, in kilobytes.
                             format: int64
                             type: integer
                           quorumListenOnAllIPs:
+                            description: >-
+                              Listen for peers on all addresses. It is always true, except in a
+                              ZookeeperCluster.
                             type: boolean
                           snapCount:
+                            description: The number of transactions between snapshots.
                             format: int64
                             type: integer
                           snapSizeLimitInKb:
+                            description: The transaction log size that triggers a snapshot.
                             format: int64
                             type: integer
                           syncLimit:
+                            description: "The ticks that a follower has to answer the leader. Default: 2."
                             format: int64
                             type: integer
                           tickTime:
+                            description: "The length of a tick in milliseconds. Default: 2000."
                             format: int64
                             type: integer
                         type: object
                       containers:
+                        description: Extra containers that run next to ZooKeeper.
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         type: array
                       ephemeral:
+                        description: Store data in an emptyDir. It is used only if persistence is not set.
                         properties:
                           emptydirvolumesource:
+                            description: The settings of the emptyDir.
                             properties:
                               medium:
                                 type: string
@@ -4962,27 +5174,33 @@ spec:
                             type: object
                         type: object
                       headlessService:
+                        description: Options for the headless Service.
                         properties:
                           annotations:
                             additionalProperties:
                               type: string
+                            description: Annotations for the Service.
                             type: object
                         type: object
                       image:
-                        description: "Default: library/zookeeper:3.8."
+                        description: "The ZooKeeper image. Default: library/zookeeper:3.8."
                         properties:
                           imagePullSecret:
+                            description: The name of a Secret for pulling the image.
                             type: string
                           pullPolicy:
+                            description: "When to pull the image: Always, IfNotPresent or Never."
                             pattern: ^(Always|IfNotPresent|Never)?$
                             type: string
                           repository:
+                            description: The image's repository.
                             type: string
                           tag:
-                            description: Quote a tag that looks like a number.
+                            description: The image's tag. Quote a tag that looks like a number.
                             type: string
                         type: object
                       initContainers:
+                        description: Init containers for the pods.
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -4990,26 +5208,30 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels for the ensemble's objects.
                         type: object
                       maxUnavailableReplicas:
-                        description: "The disruption budget. It never exceeds what the quorum can spare. Default: 1."
+                        description: "How many members a node drain may evict at once. It is limited to keep the quorum. Default: 1."
                         format: int32
                         maximum: 65535
                         minimum: 0
                         type: integer
                       persistence:
-                        description: "Default: a claim of 5Gi for each member."
+                        description: "Persistent storage for the members. Default: a claim of 5Gi for each member."
                         properties:
                           annotations:
                             additionalProperties:
                               type: string
+                            description: Annotations for the claims.
                             type: object
                           reclaimPolicy:
+                            description: "Whether the claims are kept (Retain) or deleted (Delete) with the cloud. Default: Retain."
                             enum:
                             - Retain
                             - Delete
                             type: string
                           spec:
+                            description: The spec of the claims.
                             properties:
                               accessModes:
                                 items:
@@ -5086,61 +5308,78 @@ spec:
                             type: object
                         type: object
                       probes:
+                        description: The timing of the members' probes.
                         properties:
                           livenessProbe:
+                            description: The timing of the liveness probe.
                             properties:
                               failureThreshold:
+                                description: How many checks in a row must fail.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               initialDelaySeconds:
+                                description: The wait before the first check.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               periodSeconds:
+                                description: The time between checks.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               successThreshold:
+                                description: How many checks in a row must pass.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               timeoutSeconds:
+                                description: The timeout of one check.
                                 format: int32
                                 minimum: 0
                                 type: integer
                             type: object
                           readinessProbe:
+                            description: The timing of the readiness probe.
                             properties:
                               failureThreshold:
+                                description: How many checks in a row must fail.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               initialDelaySeconds:
+                                description: The wait before the first check.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               periodSeconds:
+                                description: The time between checks.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               successThreshold:
+                                description: How many checks in a row must pass.
                                 format: int32
                                 minimum: 0
                                 type: integer
                               timeoutSeconds:
+                                description: The timeout of one check.
                                 format: int32
                                 minimum: 0
                                 type: integer
                             type: object
                         type: object
                       readOnlyAcl:
+                        description: The ACL user that can only read.
                         properties:
                           passwordKey:
+                            description: The Secret key with the password.
                             type: string
                           secret:
+                            description: The name of the Secret.
                             type: string
                           usernameKey:
+                            description: The Secret key with the user name.
                             type: string
                         required:
                         - passwordKey
@@ -5148,12 +5387,13 @@ spec:
                         - usernameKey
                         type: object
                       replicas:
-                        description: "1, 3 or 5, fixed once the ensemble exists. Default: 3."
+                        description: "The number of members: 1, 3 or 5. It cannot change later. Default: 3."
                         format: int32
                         maximum: 65535
                         minimum: 1
                         type: integer
                       volumeMounts:
+                        description: Extra mounts for the ZooKeeper container.
                         items:
                           properties:
                             mountPath:
@@ -5176,29 +5416,35 @@ spec:
                           type: object
                         type: array
                       volumes:
+                        description: Extra volumes for the pods.
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         type: array
                       zetcd:
-                        description: No longer supported.
+                        description: Not supported. A spec that sets it is refused.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       zookeeperPodPolicy:
+                        description: Options for the ZooKeeper pods.
                         properties:
                           affinity:
+                            description: "The pods' affinity. Default: members prefer different nodes."
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           annotations:
                             additionalProperties:
                               type: string
+                            description: Annotations for the pods.
                             type: object
                           env:
+                            description: Extra environment variables for the ZooKeeper container.
                             items:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
                           imagePullSecrets:
+                            description: Extra Secrets for pulling images.
                             items:
                               properties:
                                 name:
@@ -5210,12 +5456,15 @@ spec:
                           labels:
                             additionalProperties:
                               type: string
+                            description: Extra labels for the pods.
                             type: object
                           nodeSelector:
                             additionalProperties:
                               type: string
+                            description: The pods' node selector.
                             type: object
                           resources:
+                            description: The resources of the ZooKeeper container.
                             properties:
                               claims:
                                 items:
@@ -5238,15 +5487,18 @@ spec:
                                 type: object
                             type: object
                           securityContext:
+                            description: The pods' security context.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           serviceAccountName:
+                            description: The pods' ServiceAccount.
                             type: string
                           terminationGracePeriodSeconds:
-                            description: "Default: 30."
+                            description: "How long a pod has to stop. Default: 30."
                             format: int64
                             type: integer
                           tolerations:
+                            description: The pods' tolerations.
                             items:
                               properties:
                                 effect:
@@ -5263,6 +5515,7 @@ spec:
                               type: object
                             type: array
                           topologySpreadConstraints:
+                            description: The pods' topology spread constraints.
                             items:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
@@ -5277,18 +5530,26 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: What the controller last saw, and the little that it must remember.
+            description: The state that the controller last saw, and its record of unfinished work.
             properties:
+              awaitingRevision:
+                description: >-
+                  Whether the StatefulSet has no revision for the latest spec yet, so that more
+                  pods may need a restart.
+                type: boolean
               backupRepositoriesAvailable:
                 additionalProperties:
                   type: boolean
+                description: For each backup repository, whether every pod has it.
                 type: object
               backupRestoreReady:
+                description: Whether there are backup repositories, and every pod has all of them.
                 type: boolean
               balancingLeaders:
-                description: Whether shard leaders are still to be evened out.
+                description: Whether the controller still has to spread shard leaders evenly.
                 type: boolean
               conditions:
+                description: The cloud's conditions, such as Ready and Stalled.
                 items:
                   properties:
                     lastTransitionTime:
@@ -5314,9 +5575,12 @@ spec:
                   type: object
                 type: array
               externalCommonAddress:
+                description: The URL of the common Service outside the cluster.
                 type: string
               handledRequests:
-                description: The requests in the object's annotation that have been taken up.
+                description: >-
+                  The IDs of the requests in the object's annotation that the controller has
+                  accepted.
                 items:
                   type: string
                 type: array
@@ -5326,11 +5590,12 @@ spec:
                   type: string
                 type: array
               internalCommonAddress:
+                description: The URL of the common Service inside the cluster.
                 type: string
               knownCollections:
                 description: >-
-                  Some of the cloud's collections, by which another ZooKeeper is recognised as
-                  this cloud's.
+                  Some of the cloud's collections. The controller looks for them when the
+                  ZooKeeper address changes.
                 items:
                   type: string
                 type: array
@@ -5342,40 +5607,46 @@ spec:
                 format: int64
                 type: integer
               operation:
-                description: The work under way.
+                description: The running operation.
                 properties:
                   kind:
-                    description: Starting, Rollout, ScaleDown, Evict, Repair or Rebalance.
+                    description: "The kind of operation: Starting, Rollout, ScaleDown, Evict, Repair or Rebalance."
                     type: string
                   lastProgress:
+                    description: When the operation last made progress.
                     format: date-time
                     type: string
                   progress:
                     description: >-
-                      A digest of the work that is left. The progress deadline runs while it stays
-                      the same.
+                      A hash of the remaining work. The progress deadline counts the time in which it
+                      does not change.
                     type: string
                 type: object
               pendingRestarts:
-                description: Restarts that were asked for and have not happened yet.
+                description: Restarts that were requested and have not happened yet.
                 items:
+                  description: A restart that was requested and has not happened yet.
                   properties:
                     pod:
+                      description: The name of the pod.
                       type: string
                     reason:
+                      description: Why the pod must restart.
                       type: string
                     uid:
-                      description: The restart is done once the pod has another UID.
+                      description: The UID of the pod. The restart is done when the pod has a different UID.
                       type: string
                   type: object
                 type: array
               podSelector:
+                description: The label selector of the Solr pods.
                 type: string
               readyReplicas:
+                description: The number of pods that are ready.
                 format: int32
                 type: integer
               rebalancing:
-                description: Whether replicas are still to be evened out.
+                description: Whether the controller still has to spread replicas evenly.
                 type: boolean
               repairing:
                 description: Solr nodes whose dead replicas are being rebuilt.
@@ -5383,17 +5654,22 @@ spec:
                   type: string
                 type: array
               replicas:
+                description: The number of Solr pods that exist.
                 format: int32
                 type: integer
               restartSchedule:
+                description: The next and last times of the restart schedule.
                 properties:
                   last:
+                    description: The time of the last scheduled restart.
                     format: date-time
                     type: string
                   next:
+                    description: When the next scheduled restart is due.
                     format: date-time
                     type: string
                   schedule:
+                    description: The schedule that these times belong to.
                     type: string
                 type: object
               rollout:
@@ -5405,37 +5681,47 @@ spec:
                   restarts:
                     description: The pods that have begun to restart, in order.
                     items:
+                      description: The restart of one pod in a rollout.
                       properties:
                         offlineBefore:
-                          description: Shards that were offline already, with a dead copy on this pod.
+                          description: >-
+                            Shards that were already offline before the restart, with a dead replica on
+                            this pod.
                           items:
                             type: string
                           type: array
                         pod:
+                          description: The name of the pod.
                           type: string
                         recovered:
+                          description: When the new pod had recovered.
                           format: date-time
                           type: string
                         started:
+                          description: When the restart began.
                           format: date-time
                           type: string
                         uid:
-                          description: The pod that was replaced.
+                          description: The UID of the pod before the restart.
                           type: string
                         wave:
+                          description: The number of the pod's wave, starting at 1.
                           format: int32
                           minimum: 0
                           type: integer
                       type: object
                     type: array
                   started:
+                    description: When the rollout started.
                     format: date-time
                     type: string
                   waived:
                     description: A rule that is waived until this rollout ends.
                     type: string
                   waves:
-                    description: The waves to come. The next plan keeps to them unless it finds a shorter way.
+                    description: >-
+                      The remaining waves of pods. The next plan keeps them unless it finds a shorter
+                      order.
                     items:
                       items:
                         type: string
@@ -5443,73 +5729,90 @@ spec:
                     type: array
                 type: object
               secondsPerPod:
-                description: How long a pod takes from leaving the Service to having recovered.
+                description: The typical time from when a pod leaves the Service until it has recovered.
                 format: int32
                 minimum: 0
                 type: integer
               solrNodes:
+                description: The state of each Solr pod.
                 items:
+                  description: The state of one Solr pod.
                   properties:
                     blockedBy:
-                      description: The rule that holds the pod back.
+                      description: The rule that makes the pod wait.
                       type: string
                     externalAddress:
+                      description: The pod's URL outside the cluster.
                       type: string
                     internalAddress:
+                      description: The pod's URL inside the cluster.
                       type: string
                     name:
+                      description: The name of the pod.
                       type: string
                     nodeName:
-                      description: The Kubernetes node.
+                      description: The Kubernetes node that runs the pod.
                       type: string
                     pendingRestart:
-                      description: Whether a restart is wanted and has not begun.
+                      description: Whether the pod needs a restart that has not begun.
                       type: boolean
                     phase:
-                      description: Where the pod is in its restart.
+                      description: "The step of the pod's restart: Waiting, Next, Leaving, HandingOver, Moving, Restarting or Recovering."
                       type: string
                     ready:
+                      description: Whether the pod is Ready and has not been removed from the Service.
                       type: boolean
                     reason:
-                      description: What differs, or who asked for a restart.
+                      description: What differs from the spec, or who requested a restart.
                       type: string
                     rotation:
-                      description: "How the pod becomes current: Skipped, Silent, InPlace, Graceful or Enforced."
+                      description: "How the pod is updated: Skipped, Silent, InPlace, Graceful or Enforced."
                       type: string
                     scheduledForDeletion:
+                      description: Whether the pod has been removed from the Service or is terminating.
                       type: boolean
                     specUpToDate:
+                      description: Whether the pod is on the current revision.
                       type: boolean
                     version:
+                      description: The pod's Solr image tag.
                       type: string
                   type: object
                 type: array
               targetVersion:
-                description: The wanted image tag, while some pod runs another.
+                description: The wanted image tag, while some pod runs a different one.
                 type: string
               unavailableReplicas:
+                description: The number of wanted pods that are missing or not ready.
                 format: int32
                 type: integer
               upToDateNodes:
-                description: Pods on the current revision.
+                description: The number of pods on the current revision.
                 format: int32
                 type: integer
               updatedReplicas:
-                description: Pods that are both ready and current.
+                description: The number of pods that are ready and on the current revision.
                 format: int32
                 type: integer
               version:
-                description: The oldest image tag in use.
+                description: >-
+                  The Solr image tag in use. While some pod does not run the wanted tag, it is
+                  that pod's tag.
                 type: string
               zookeeperConnectionInfo:
+                description: How the cloud connects to ZooKeeper.
                 properties:
                   acl:
+                    description: The ACL user with all permissions.
                     properties:
                       passwordKey:
+                        description: The Secret key with the password.
                         type: string
                       secret:
+                        description: The name of the Secret.
                         type: string
                       usernameKey:
+                        description: The Secret key with the user name.
                         type: string
                     required:
                     - passwordKey
@@ -5517,21 +5820,25 @@ spec:
                     - usernameKey
                     type: object
                   chroot:
-                    description: "Default: /."
+                    description: "The ZooKeeper path of the cloud's data. Default: /."
                     type: string
                   externalConnectionString:
-                    description: Used where internalConnectionString is empty.
+                    description: The host:port pairs to use if internalConnectionString is empty.
                     type: string
                   internalConnectionString:
-                    description: host:port pairs, joined by commas.
+                    description: The ensemble's host:port pairs, separated by commas.
                     type: string
                   readOnlyAcl:
+                    description: The ACL user that can only read.
                     properties:
                       passwordKey:
+                        description: The Secret key with the password.
                         type: string
                       secret:
+                        description: The name of the Secret.
                         type: string
                       usernameKey:
+                        description: The Secret key with the user name.
                         type: string
                     required:
                     - passwordKey

@@ -2,9 +2,10 @@
 
 use solrcloud_crd::{External, ExternalMethod, NodeAddressing};
 
-use super::Renderer;
-use crate::pod::Identity;
+use super::renderer::Renderer;
+use crate::model::pod::Identity;
 
+/// A URL that leaves out its scheme's default port.
 pub fn url(scheme: &str, host: &str, port: u16) -> String {
     match (scheme, port) {
         ("http", 80) | ("https", 443) => format!("{scheme}://{host}"),
@@ -72,6 +73,7 @@ impl Renderer<'_> {
         }
     }
 
+    /// The URL of the common Service inside the cluster.
     pub fn common_address(&self) -> String {
         url(self.spec.scheme(), &self.common_host(), self.spec.common_port())
     }
@@ -82,6 +84,7 @@ impl Renderer<'_> {
         is_external.then(|| url(self.spec.scheme(), &self.internal_host(pod), self.advertised_port()))
     }
 
+    /// The URL of the common Service from outside, if there is one.
     pub fn external_common_address(&self) -> Option<String> {
         let external = self.external().filter(|external| !external.hide_common)?;
         let name = if external.method == ExternalMethod::Ingress {
@@ -92,6 +95,7 @@ impl Renderer<'_> {
         Some(self.external_address(external, &name, self.spec.common_port()))
     }
 
+    /// The URL of this pod from outside, if there is one.
     pub fn external_node_address(&self, pod: &str) -> Option<String> {
         let external = self.external().filter(|external| !external.hide_nodes)?;
         Some(self.external_address(external, pod, self.advertised_port()))

@@ -8,8 +8,9 @@ use solrcloud_crd::{BackupRepository, given};
 
 use super::env::{plain, secret};
 use super::pod_template::Parts;
-use super::{DATA_DIR, Renderer};
-use crate::json::{digest, merged};
+use super::renderer::Renderer;
+use crate::model::names::DATA_DIR;
+use crate::support::json::{digest, merged};
 
 /// Under Solr's home, where backups need no `allowPaths`.
 fn folder(repository: &BackupRepository) -> String {

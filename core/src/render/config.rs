@@ -3,9 +3,9 @@
 use quick_xml::escape::escape;
 use serde_json::json;
 
-use super::Renderer;
-use crate::action::{Action, Kind};
-use crate::names;
+use super::renderer::Renderer;
+use crate::model::action::{Action, Kind};
+use crate::model::names;
 
 impl Renderer<'_> {
     pub(super) fn solr_xml(&self) -> String {

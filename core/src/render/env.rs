@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 use solrcloud_crd::{NodeAddressing, SecretKey, given};
 
-use super::{DATA_DIR, Renderer};
-use crate::json::text;
-use crate::zookeeper;
+use super::renderer::Renderer;
+use crate::model::names::DATA_DIR;
+use crate::model::zookeeper;
+use crate::support::json;
+use crate::support::json::text;
 
 pub(super) fn plain(name: &str, value: impl ToString) -> Value {
     json!({ "name": name, "value": value.to_string() })
@@ -52,9 +54,7 @@ impl Renderer<'_> {
         for variable in &spec.custom_solr_kube_options.pod_options.env_vars {
             env.retain(|earlier| earlier["name"] != variable.name);
             match variable.name.as_str() {
-                "SOLR_OPTS" => {
-                    own_opts = Some(crate::json::merged(json!(variable), json!({ "name": "USER_SOLR_OPTS" })))
-                }
+                "SOLR_OPTS" => own_opts = Some(json::merged(json!(variable), json!({ "name": "USER_SOLR_OPTS" }))),
                 _ => env.push(json!(variable)),
             }
         }

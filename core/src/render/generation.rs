@@ -4,29 +4,29 @@
 
 use kube::ResourceExt;
 use serde_json::{Value, json};
-use solrcloud_crd::{TextMap, UpdateMethod};
+use solrcloud_crd::UpdateMethod;
 
-use super::{DATA_DIR, Renderer};
-use crate::json::text;
-use crate::{names, pod};
+use super::renderer::Renderer;
+use crate::model::names::DATA_DIR;
+use crate::model::pod::generation_in;
+use crate::model::{names, pod};
+use crate::support::json::text;
 
 /// The generation that a new cloud gets.
 pub const LATEST: u32 = 2;
+
 pub(super) const JETTY_FILE: &str = "drain-connections.xml";
+
 const POD_FACTS: &str = "/var/solr/pod";
 /// They come before the user's flags, which win.
 const SAFER_WRITES: [&str; 3] = [
     // A write waits for a new leader. The default of 4 s is little more than an election takes.
-    "-DzkReaderGetLeaderRetryTimeoutMs=30000",
+    // It is no higher because a TLOG replica's election can take this long too; see docs/leaders.md.
+    "-DzkReaderGetLeaderRetryTimeoutMs=10000",
     // When Solr retries a batch between nodes, it resends only the first document and reports success.
     "-Dsolr.retries.on.forward=0",
     "-Dsolr.retries.to.followers=0",
 ];
-
-/// The generation that a pod or a template with these annotations has.
-pub fn generation_in(annotations: Option<&TextMap>) -> u32 {
-    annotations.and_then(|all| all.get(names::TEMPLATE_GENERATION)?.parse().ok()).unwrap_or(1)
-}
 
 /// The template as it would be in the generation of `like`.
 pub fn raised_to(like: &Value, template: &Value) -> Value {
@@ -110,15 +110,15 @@ fn named<'a>(list: &'a mut Value, name: &str) -> Option<&'a mut Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::action::{Kind, Verb};
-    use crate::assess::assess;
-    use crate::decide::decide;
-    use crate::rotation::Mode;
-    use crate::snapshot::Snapshot;
+    use crate::decision::decide;
+    use crate::evaluation::evaluate;
+    use crate::model::action::{Kind, Verb};
+    use crate::model::snapshot::Snapshot;
+    use crate::model::verdict::Mode;
     use crate::testing::{edited, running_first_generation};
 
     fn modes(snapshot: &Snapshot) -> Vec<Mode> {
-        assess(snapshot).verdicts.values().map(|verdict| verdict.mode).collect()
+        evaluate(snapshot).verdicts.values().map(|verdict| verdict.mode).collect()
     }
 
     #[test]
@@ -128,7 +128,7 @@ mod tests {
             let renderer = Renderer::new(&snapshot);
             assert!(renderer.is_applied(&renderer.template().unwrap()), "{method}");
             let ready = snapshot.status().holding("Ready").unwrap();
-            assert!(ready.message.contains("an improved pod template is waiting for 3 pods"), "{ready:?}");
+            assert!(ready.message.contains("An improved pod template is waiting for 3 pods"), "{ready:?}");
         }
     }
 

@@ -6,6 +6,7 @@ mod config;
 mod env;
 mod generation;
 mod pod_template;
+mod renderer;
 mod security;
 mod services;
 mod stateful_set;
@@ -14,127 +15,9 @@ mod tests;
 mod tls;
 mod zookeeper;
 
-use kube::{Resource, ResourceExt};
-use serde_json::{Value, json};
-use solrcloud_crd::{SolrCloudSpec, TextMap};
-
 pub use self::addresses::url;
-pub use self::generation::{LATEST, generation_in, raised_to};
+pub(crate) use self::generation::{LATEST, raised_to};
+pub use self::renderer::{Protection, Renderer, is_disposable};
 pub use self::security::{bootstrap_secret, security_json};
-use crate::action::{Action, Kind};
-use crate::json::{merged, without_nulls};
-use crate::names::{self, Names};
-use crate::snapshot::Snapshot;
-
-pub const DATA_DIR: &str = "/var/solr/data";
-
-/// Which pods the disruption budget protects from eviction.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Protection {
-    AllButOne,
-    All,
-    /// For ephemeral storage, where an eviction takes the replicas with it.
-    AllButEmpty,
-}
-
-pub struct Renderer<'a> {
-    snapshot: &'a Snapshot,
-    spec: &'a SolrCloudSpec,
-    names: Names,
-}
-
-impl<'a> Renderer<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, spec: snapshot.spec(), names: snapshot.names() }
-    }
-
-    /// In the order in which they are applied: names resolve before the pods that look them up start.
-    /// Without a template the StatefulSet and its configuration stay as they are.
-    pub fn objects(&self, template: Option<&Value>, size: usize, protection: Protection) -> Vec<Action> {
-        let mut objects = self.services(size);
-        objects.extend(self.ingress(size));
-        objects.extend(self.zookeeper());
-        objects.extend(self.disruption_budget(protection));
-        if let Some(template) = template {
-            if !self.keeps_adopted_template(template) {
-                objects.push(self.config_map());
-            }
-            objects.push(self.stateful_set(template, size));
-        }
-        objects
-    }
-
-    fn selector(&self, technology: &str) -> Value {
-        json!({ names::CLOUD_LABEL: self.names.cloud, names::TECHNOLOGY_LABEL: technology })
-    }
-
-    /// The SolrCloud's own labels, then the user's for this object, then those that selectors depend on.
-    fn labels(&self, technology: &str, own: &TextMap) -> Value {
-        // With this label `kubectl apply --prune --applyset` would delete what it did not create.
-        let inherited =
-            self.snapshot.cloud.labels().iter().filter(|(key, _)| !key.starts_with("applyset.kubernetes.io/"));
-        merged(json!(inherited.chain(own).collect::<std::collections::BTreeMap<_, _>>()), self.selector(technology))
-    }
-
-    fn object(&self, kind: Kind, name: &str, labels: Value, annotations: Value, body: Value) -> Action {
-        let resource = kind.resource();
-        let head = json!({
-            "apiVersion": resource.api_version,
-            "kind": resource.kind,
-            "metadata": {
-                "name": name,
-                "namespace": self.names.namespace,
-                "labels": labels,
-                "annotations": if annotations == json!({}) { Value::Null } else { annotations },
-                "ownerReferences": [self.snapshot.cloud.controller_owner_ref(&())],
-            },
-        });
-        Action::apply(kind, without_nulls(merged(head, body)))
-    }
-
-    pub fn disruption_budget(&self, protection: Protection) -> Option<Action> {
-        let not_empty = json!([{ "key": names::EMPTY_LABEL, "operator": "DoesNotExist" }]);
-        let spec = json!({
-            "maxUnavailable": i32::from(protection == Protection::AllButOne),
-            "selector": {
-                "matchLabels": self.selector(names::SOLR),
-                "matchExpressions": (protection == Protection::AllButEmpty).then_some(not_empty),
-            },
-        });
-        let labels = self.labels(names::SOLR, &TextMap::new());
-        let budget = self.object(
-            Kind::PodDisruptionBudget,
-            &self.names.stateful_set(),
-            labels,
-            Value::Null,
-            json!({ "spec": spec }),
-        );
-        (self.spec.availability.pod_disruption_budget.enabled != Some(false)).then_some(budget)
-    }
-}
-
-/// Whether an object that the cloud owns may be removed once the spec no longer asks for it. A provided ZooKeeper
-/// never is: `connectionInfo` may be another name for that very ensemble.
-pub fn is_disposable(names: &Names, kind: Kind, name: &str) -> bool {
-    matches!(kind, Kind::Service | Kind::Ingress | Kind::PodDisruptionBudget)
-        && !name.starts_with(&names.part("zookeeper"))
-}
-
-/// An empty list or map is left out, so that the template stays as short as the spec.
-fn unless_empty(value: impl serde::Serialize) -> Value {
-    match json!(value) {
-        Value::Array(items) if items.is_empty() => Value::Null,
-        Value::Object(fields) if fields.is_empty() => Value::Null,
-        value => value,
-    }
-}
-
-/// The container settings that the `restricted` Pod Security Standard asks for.
-fn restricted(pod_user: Option<i64>, own_user: Option<i64>) -> Value {
-    json!({
-        "allowPrivilegeEscalation": false,
-        "capabilities": { "drop": ["ALL"] },
-        "runAsNonRoot": pod_user != Some(0),
-        "runAsUser": own_user.filter(|_| pod_user.is_none()),
-    })
-}
+#[doc(hidden)]
+pub use crate::model::names::DATA_DIR;

@@ -6,9 +6,10 @@ use k8s_openapi::api::core::v1::{Probe, SecurityContext};
 use serde_json::{Value, json};
 use solrcloud_crd::{ClientAuth, given};
 
-use super::{DATA_DIR, Renderer, restricted, unless_empty};
-use crate::json::{digest, merged, without_nulls};
-use crate::names;
+use super::renderer::{Renderer, restricted, unless_empty};
+use crate::model::names;
+use crate::model::names::DATA_DIR;
+use crate::support::json::{digest, merged, without_nulls};
 
 const SOLR_USER: i64 = 8983;
 pub(super) const SYSTEM_PATH: &str = "/solr/admin/info/system";

@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use solrcloud_crd::{SecretKey, given};
 
-use super::Renderer;
 use super::env::{plain, secret};
 use super::pod_template::{HEALTH_PATH, Parts, SYSTEM_PATH};
-use crate::snapshot::Snapshot;
+use super::renderer::Renderer;
+use crate::model::snapshot;
+use crate::model::snapshot::Snapshot;
 
 /// Where the security.json to upload is, unless the user manages it alone.
 pub fn bootstrap_secret(snapshot: &Snapshot) -> Option<SecretKey> {
@@ -73,7 +74,7 @@ pub fn security_json(snapshot: &Snapshot, users: &[(&str, &str, &[u8])]) -> Valu
 impl Renderer<'_> {
     pub(super) fn add_security(&self, parts: &mut Parts) {
         let guards_probes = self.spec.solr_security.as_ref().is_some_and(|security| security.probes_require_auth);
-        if let Some(name) = crate::observe::basic_auth_secret(self.snapshot).filter(|_| guards_probes) {
+        if let Some(name) = snapshot::basic_auth_secret(self.snapshot).filter(|_| guards_probes) {
             parts.mount_secret("basic-auth", &name, "/etc/secrets/basic-auth");
         }
         let mut env = Vec::new();

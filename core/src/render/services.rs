@@ -6,11 +6,11 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 use solrcloud_crd::{ExternalMethod, NodeAddressing, ServiceOptions, given};
 
-use super::Renderer;
-use crate::action::{Action, Kind};
-use crate::json::merged;
-use crate::names;
-use crate::pod::Identity;
+use super::renderer::Renderer;
+use crate::model::action::{Action, Kind};
+use crate::model::names;
+use crate::model::pod::Identity;
+use crate::support::json::merged;
 
 const DNS_NAMES: &str = "external-dns.alpha.kubernetes.io/hostname";
 

@@ -4,10 +4,10 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 use solrcloud_crd::UpdateMethod;
 
-use super::{Renderer, unless_empty};
-use crate::action::{Action, Kind};
-use crate::json::{digest, merged};
-use crate::names;
+use super::renderer::{Renderer, unless_empty};
+use crate::model::action::{Action, Kind};
+use crate::model::{claims, names};
+use crate::support::json::{digest, merged};
 
 impl Renderer<'_> {
     fn noted(&self, annotation: &str) -> Option<&String> {
@@ -70,7 +70,7 @@ impl Renderer<'_> {
     }
 
     pub(super) fn data_volume_name(&self) -> &str {
-        crate::storage::data_volume_name(self.spec)
+        claims::data_volume_name(self.spec)
     }
 
     fn claim_template(&self) -> Option<Value> {

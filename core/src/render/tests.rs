@@ -1,7 +1,10 @@
+use serde_json::{Value, json};
+
 use super::*;
-use crate::action::Verb;
-use crate::decide::decide;
-use crate::json::{items, named, text};
+use crate::decision::decide;
+use crate::model::action::{Action, Kind, Verb};
+use crate::model::snapshot::Snapshot;
+use crate::support::json::{items, named, text};
 use crate::testing::{created, edited, running};
 
 fn with_pem_files(spec: Value) -> Snapshot {

@@ -3,9 +3,9 @@
 use serde_json::json;
 use solrcloud_crd::{ClientAuth, MountedTlsDir, Tls, given};
 
-use super::Renderer;
 use super::env::{plain, secret};
 use super::pod_template::Parts;
+use super::renderer::Renderer;
 
 pub(super) const PASSWORD_SCRIPT: &str = "tls-passwords.sh";
 

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use solrcloud_crd::{ProbeTiming, ProvidedZookeeper, TextMap, given};
 
 use super::env::plain;
+use super::renderer::{Renderer, restricted, unless_empty};
 use super::stateful_set::claim;
-use super::{Renderer, restricted, unless_empty};
-use crate::action::{Action, Kind};
-use crate::json::{digest, merged, without_nulls};
-use crate::{names, zookeeper};
+use crate::model::action::{Action, Kind};
+use crate::model::{names, zookeeper};
+use crate::support::json::{digest, merged, without_nulls};
 
 const ZOOKEEPER_USER: i64 = 1000;
 

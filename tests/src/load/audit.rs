@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use solrcloud_core::json::{items, text};
+use solrcloud_core::support::json::{items, text};
 
 use super::client::{Client, serves, values};
 

@@ -11,6 +11,7 @@ use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
 use serde_json::Value;
+use solrcloud_core::support::json;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto};
@@ -118,5 +119,5 @@ pub fn values(map: &Value) -> impl Iterator<Item = &Value> {
 
 /// Whether the replica is active on a live node.
 pub fn serves(cluster: &Value, replica: &Value) -> bool {
-    replica["state"] == "active" && solrcloud_core::json::items(&cluster["live_nodes"]).contains(&replica["node_name"])
+    replica["state"] == "active" && json::items(&cluster["live_nodes"]).contains(&replica["node_name"])
 }

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use serde_json::Value;
 
-use super::Outcome;
 use super::audit::{Expected, Journal, audit};
 use super::client::{Client, Target, serves, values};
+use super::outcome::Outcome;
 
 const WRITERS: usize = 4;
 const READERS: usize = 2;

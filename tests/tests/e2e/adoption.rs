@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use solrcloud_core::json::text;
-use solrcloud_core::names::apache;
+use solrcloud_core::model::names::apache;
+use solrcloud_core::support::json::text;
 use solrcloud_tests::cloud::{Cloud, SOLR_PODS, manifest, pod};
 use solrcloud_tests::controller;
 use solrcloud_tests::shell::{eventually, feed, quoted, run, throughout};
@@ -111,7 +111,7 @@ fn a_cloud_of_the_apache_operator_is_read_then_adopted_then_rolled() {
 
     hold_apaches_lease(&cloud);
     cloud.edit(json!({ "solrLogLevel": "WARN" }));
-    cloud.stalls("ApacheOperatorRunning", "nothing is done");
+    cloud.stalls("ApacheOperatorRunning", "does nothing until");
     cloud.kubectl(&format!("delete lease {}", apache::LEASE)).ok();
     cloud.recovers();
     assert_eq!((cloud.creations(3), cloud.documents(2)), (vec![2; 3], 200));

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use solrcloud_core::json::text;
+use solrcloud_core::support::json::text;
 use solrcloud_tests::cloud::{Cloud, manifest};
 use solrcloud_tests::controller;
 use solrcloud_tests::shell::{eventually, feed, run, throughout};

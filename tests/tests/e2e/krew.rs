@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use solrcloud_core::json::{items, text};
+use solrcloud_core::support::json::{items, text};
 use solrcloud_tests::shell::{bin, run};
 
 /// What krew's validator asks of a manifest with one platform.

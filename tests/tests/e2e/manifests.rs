@@ -1,7 +1,7 @@
 //! What needs the API server and the controller, but no running Solr.
 
 use serde_json::{Value, json};
-use solrcloud_core::json::{items, text};
+use solrcloud_core::support::json::{items, text};
 use solrcloud_tests::cloud::{Cloud, manifest};
 use solrcloud_tests::controller;
 use solrcloud_tests::shell::{ROOT, eventually, feed, run, throughout};

@@ -98,7 +98,7 @@ mod long {
         eventually(60, "the claims of the pods that left are deleted", || claims() == 2);
 
         cloud.kubectl("scale solr books --replicas 1").ok();
-        cloud.stalls("CannotMove", "no pod can take");
+        cloud.stalls("CannotMove", "No pod can take");
         scale(0);
         assert_eq!(claims(), 2);
         scale(2);

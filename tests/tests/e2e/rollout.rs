@@ -1,5 +1,5 @@
 use serde_json::json;
-use solrcloud_core::json::items;
+use solrcloud_core::support::json::items;
 use solrcloud_tests::cloud::{Cloud, pod};
 use solrcloud_tests::load::Load;
 use solrcloud_tests::shell::{eventually, throughout};
@@ -141,7 +141,7 @@ mod long {
         let cloud = Cloud::start("broken", json!({ "replicas": 2 }));
         cloud.fill(2, 1);
         cloud.edit(json!({ "solrOpts": "-Dsolr.directoryFactory=no.such.Class" }));
-        cloud.stalls("DeadReplica", "is offline: since");
+        cloud.stalls("DeadReplica", "is offline. Since");
         assert_eq!(cloud.events("PodRestarting").len(), 1);
         cloud.kubectl("solr rollout undo books --yes").ok();
         cloud.recovers();

@@ -63,7 +63,7 @@ mod long {
         cloud.kubectl("solr rollout status books --timeout 6s").says(4, "OnRestart");
         assert_eq!(cloud.status()["solrNodes"][0]["pendingRestart"], true);
         cloud.kubectl("solr rollout restart books --in 1h --yes").ok();
-        cloud.kubectl("solr rollout restart books --cancel").says(0, "called off");
+        cloud.kubectl("solr rollout restart books --cancel").says(0, "cancelled");
         cloud.kubectl("solr rollout restart books --pod 0 --in 5s --yes").ok();
         eventually(120, "only that pod restarts", || cloud.creations(2) == [2, 1]);
         cloud.kubectl(&format!("annotate pod {} solr.apache.org/restart=now", pod(1))).ok();
@@ -73,6 +73,6 @@ mod long {
         cloud.ready();
         assert_eq!(cloud.creations(2), [3, 3]);
         cloud.edit(json!({ "dataStorage": { "persistent": { "pvcTemplate": { "spec": { "resources": { "requests": { "storage": "1Mi" } } } } } } }));
-        cloud.stalls("StorageCannotShrink", "from 1Gi to 1Mi");
+        cloud.stalls("StorageCannotShrink", "back to 1Gi");
     }
 }

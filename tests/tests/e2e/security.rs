@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use solrcloud_core::json::merged;
+use solrcloud_core::support::json::merged;
 use solrcloud_tests::cloud::{Cloud, manifest, pod};
 use solrcloud_tests::shell::{eventually, run, throughout};
 

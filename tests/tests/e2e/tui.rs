@@ -38,7 +38,7 @@ fn the_screen_drives_and_follows_a_rollout_and_an_eviction() {
     assert_eq!(cloud.creations(3), [2; 3]);
 
     terminal.press("3");
-    terminal.shows("Without books-solrcloud-0: every shard still serves");
+    terminal.shows("Without books-solrcloud-0: every shard stays online");
     go_ahead(&terminal, "e", "SIZE");
     terminal.press("1");
     terminal.shows("evicted; takes no replicas");

@@ -37,7 +37,7 @@ mod long {
         drop(upgrade);
         throughout(10, "no pod restarts", || cloud.uids() == before);
         assert_eq!(cloud.status()["conditions"][0]["lastTransitionTime"], ready_since["lastTransitionTime"]);
-        old("rollout status books --timeout 10s").says(0, "an improved pod template is waiting for 3 pods");
+        old("rollout status books --timeout 10s").says(0, "An improved pod template is waiting for 3 pods");
         old("status books").says(0, "all healthy");
 
         let load = Load::on(&cloud);

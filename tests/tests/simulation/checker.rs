@@ -1,6 +1,6 @@
 //! The rules once more, from their description and against the true world. It shares no code with the planner.
 
-use solrcloud_core::solr::ReplicaState;
+use solrcloud_core::model::cluster_state::ReplicaState;
 
 use crate::story::Story;
 use crate::world::{Copy, Life, Pod, Shard, World};

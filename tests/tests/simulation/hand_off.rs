@@ -1,7 +1,9 @@
 //! Does what `handoff::execute` does. The world goes on between its steps, and the controller can die at each call.
 
-use solrcloud_core::fleet::{Failure, Fleet, Process};
-use solrcloud_core::handoff::{Candidate, Cause, HandOff, Method};
+use solrcloud_core::model::cloud_state::CloudState;
+use solrcloud_core::model::failure::Failure;
+use solrcloud_core::model::hand_off::{Candidate, Cause, HandOff, Method};
+use solrcloud_core::model::pod::Process;
 
 use crate::history::History;
 use crate::sight;
@@ -16,7 +18,7 @@ enum Stop {
     Died,
 }
 
-type Step = fn(&mut History, &Fleet, &HandOff) -> Result<(), Stop>;
+type Step = fn(&mut History, &CloudState, &HandOff) -> Result<(), Stop>;
 
 fn require(holds: bool) -> Result<(), Stop> {
     if holds { Ok(()) } else { Err(Stop::Failed) }
@@ -28,7 +30,7 @@ fn id(replica: &Candidate) -> usize {
 
 impl History {
     /// Runs the hand-offs together, and says whether any succeeded.
-    pub fn hand_over(&mut self, fleet: &Fleet, hand_offs: &[HandOff]) -> Result<bool, &'static str> {
+    pub fn hand_over(&mut self, fleet: &CloudState, hand_offs: &[HandOff]) -> Result<bool, &'static str> {
         let (mut open, mut failed): (Vec<&HandOff>, _) = (hand_offs.iter().collect(), Vec::new());
         // Only between deposing and telling the leader is there a wait.
         let steps: [(Step, bool); 3] = [(Self::line_up, false), (Self::depose, true), (Self::step_down, false)];
@@ -65,7 +67,7 @@ impl History {
         Ok(!elected.is_empty())
     }
 
-    fn line_up(&mut self, fleet: &Fleet, hand_off: &HandOff) -> Result<(), Stop> {
+    fn line_up(&mut self, fleet: &CloudState, hand_off: &HandOff) -> Result<(), Stop> {
         let is_unfinished = hand_off.cause == Cause::Unfinished;
         require(fleet.pods[hand_off.leader_pod].process == Process::Running)?;
         if let Some((successor, others)) = hand_off.followers.split_first().filter(|_| !is_unfinished) {
@@ -92,7 +94,7 @@ impl History {
         require(self.shard_of(hand_off).leader.map_or(is_unfinished, |leader| leader == id(&hand_off.leader)))
     }
 
-    fn depose(&mut self, _: &Fleet, hand_off: &HandOff) -> Result<(), Stop> {
+    fn depose(&mut self, _: &CloudState, hand_off: &HandOff) -> Result<(), Stop> {
         if hand_off.method == Method::FailWrites {
             return Ok(());
         }
@@ -109,7 +111,7 @@ impl History {
         require(!self.strikes(30))
     }
 
-    fn step_down(&mut self, _: &Fleet, hand_off: &HandOff) -> Result<(), Stop> {
+    fn step_down(&mut self, _: &CloudState, hand_off: &HandOff) -> Result<(), Stop> {
         self.rejoin(hand_off, &hand_off.leader)
     }
 

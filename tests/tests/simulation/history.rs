@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use solrcloud_core::fleet::{Failure, Failures, Fleet};
-use solrcloud_core::handoff::needs_elections;
-use solrcloud_core::layout::Layout;
-use solrcloud_core::mover::{Purpose, Stage, plan_moves};
-use solrcloud_core::operate::{Operation, PodStep, SolrStep, operate};
-use solrcloud_core::plan::Rule;
-use solrcloud_core::solr::{ClusterState, Elections};
+use solrcloud_core::evaluation::mover::is_still_due;
+use solrcloud_core::evaluation::next_steps::next_steps;
+use solrcloud_core::evaluation::reads::needs_elections;
+use solrcloud_core::model::cloud_state::CloudState;
+use solrcloud_core::model::cluster_state::ClusterState;
+use solrcloud_core::model::failure::{Failure, Failures};
+use solrcloud_core::model::layout::Layout;
+use solrcloud_core::model::moves::{Purpose, Stage};
+use solrcloud_core::model::rule::Rule;
+use solrcloud_core::model::solr_view::Elections;
+use solrcloud_core::model::steps::{NextSteps, PodStep, SolrStep};
 
-use crate::checker::{self, Reading, Verdict};
+use crate::checker::{Reading, Verdict};
 use crate::fault::Fault;
-use crate::story::{self, Story};
+use crate::story::Story;
 use crate::world::{Pod, VANISHED, World};
-use crate::{sight, trace};
+use crate::{checker, sight, story, trace};
 
 const FAULTS_UNTIL: u32 = 40;
 const PATIENCE: u32 = 1500;
@@ -100,7 +104,7 @@ impl History {
             self.balances_leaders |= self.is_rebalancing;
             fleet.balances_leaders = self.balances_leaders;
             fleet.elections = self.read_elections(&fleet);
-            let operation = operate(&Layout::of(&fleet));
+            let operation = next_steps(&Layout::of(&fleet));
             if is_traced {
                 eprintln!("{} {reading:?} {}", trace::line(&self.world, &operation), self.has_session);
             }
@@ -111,7 +115,8 @@ impl History {
             stalled_for = if is_stalled { stalled_for + 1 } else { 0 };
             if let Some(stall) = operation.stall.as_ref().filter(|_| stalled_for > STALL_SECONDS) {
                 checker::leaders(&self.world)?;
-                return self.story.excuses.contains(&stall.reason).then_some(Some(stall.reason)).ok_or(stall.reason);
+                let reason = stall.reason.into();
+                return self.story.excuses.contains(&reason).then_some(Some(reason)).ok_or(reason);
             }
             let has_work =
                 !operation.moves.moves.is_empty() || !operation.hand_offs.is_empty() || self.balances_leaders;
@@ -164,7 +169,7 @@ impl History {
     }
 
     /// As in the controller, a reading that fails only now and then gives neither terms nor an error.
-    fn read_elections(&mut self, fleet: &Fleet) -> Elections {
+    fn read_elections(&mut self, fleet: &CloudState) -> Elections {
         self.has_session = self.story.has_zookeeper && fleet.cluster.is_ok() && !self.strikes(20);
         let found = match (self.story.has_zookeeper, self.has_session) {
             (false, _) => Elections { error: Some("no access".into()), ..Elections::default() },
@@ -184,7 +189,7 @@ impl History {
         is_alive
     }
 
-    fn act(&mut self, fleet: &Fleet, operation: &Operation, reading: Reading) -> Verdict {
+    fn act(&mut self, fleet: &CloudState, operation: &NextSteps, reading: Reading) -> Verdict {
         if reading != Reading::Failed {
             self.waves =
                 operation.plan.waves.iter().map(|it| it.pods.iter().map(|pod| pod.name.clone()).collect()).collect();
@@ -215,9 +220,10 @@ impl History {
                 }
             }
         }
-        // The Solr steps were chosen under the old leaders, and a controller that has died has forgotten them.
-        let down_until = self.down_until;
-        if self.hand_over(fleet, &operation.hand_off_steps)? || self.down_until != down_until {
+        // The Solr steps were chosen under the old leaders, so they wait for the next pass.
+
+        self.hand_over(fleet, &operation.hand_off_steps)?;
+        if !operation.hand_off_steps.is_empty() {
             return Ok(());
         }
         for step in &operation.solr_steps {
@@ -232,7 +238,7 @@ impl History {
     }
 
     /// Does what `mover::execute` and then Solr do, and says whether Solr took the call.
-    fn call(&mut self, fleet: &Fleet, step: &SolrStep) -> Result<bool, &'static str> {
+    fn call(&mut self, fleet: &CloudState, step: &SolrStep) -> Result<bool, &'static str> {
         let (SolrStep::Add(planned) | SolrStep::Remove(planned)) = step else { return Err("data was given up") };
         let (shard, source): (usize, usize) = (planned.shard.parse().unwrap(), planned.replica.parse().unwrap());
         if matches!(step, SolrStep::Add(_)) {
@@ -243,9 +249,7 @@ impl History {
             }
             return Ok(is_live);
         }
-        let again = Fleet { cluster: Ok(sight::cluster_state(&self.world)), ..fleet.clone() };
-        let layout = Layout::of(&again);
-        if plan_moves(&layout).moves.contains(planned) && !planned.awaits_hand_off(&layout) {
+        if is_still_due(planned, fleet, sight::cluster_state(&self.world)) {
             let doomed = if let Stage::Undoing(copy) = &planned.stage { copy.parse().unwrap() } else { source };
             checker::replica_deletion(&self.world, &self.world.shards[shard], doomed)?;
             self.world.shards[shard].copies.retain(|copy| copy.id != doomed);

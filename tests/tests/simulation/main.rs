@@ -16,7 +16,7 @@ mod world;
 use std::collections::BTreeMap;
 
 use history::{History, Twist};
-use solrcloud_core::plan::Rule;
+use solrcloud_core::model::rule::Rule;
 
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|number| number.parse().unwrap())

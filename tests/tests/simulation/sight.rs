@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use solrcloud_core::fleet::{Drain, Fleet, Member, NoRoom, Process};
-use solrcloud_core::layout::replacement_core;
-use solrcloud_core::solr::{
-    self, ClusterState, CoreFault, Elections, Health, Overseer, Replica, ReplicaState, ShardState,
-};
+use solrcloud_core::model::cloud_state::{CloudState, Drain, PodState};
+use solrcloud_core::model::cluster_state::{ClusterState, Replica, ReplicaState, Shard, ShardState};
+use solrcloud_core::model::layout::replacement_core;
+use solrcloud_core::model::pod::Process;
+use solrcloud_core::model::request::NoRoom;
+use solrcloud_core::model::solr_view::{CoreFault, Elections, Health, Overseer};
 use solrcloud_core::testing::{names, node, now};
 use solrcloud_crd::Budget;
 
@@ -29,7 +30,7 @@ pub fn cluster_state(world: &World) -> Arc<ClusterState> {
             kind: copy.kind,
             leader: shard.leader == Some(copy.id),
         };
-        solr::Shard {
+        Shard {
             collection: "docs".into(),
             name: index.to_string(),
             state: if world.now < shard.restoring_until { ShardState::Construction } else { ShardState::Active },
@@ -62,7 +63,7 @@ pub fn time(second: u32) -> Timestamp {
     now() + SignedDuration::from_secs(second.into())
 }
 
-pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, String>) -> Fleet {
+pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, String>) -> CloudState {
     let member = |(index, pod): (usize, &crate::world::Pod)| {
         let copies = || world.copies().filter(|copy| copy.pod == index);
         let process = match pod.life {
@@ -77,7 +78,7 @@ pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, St
         } else {
             Health::Settled
         };
-        Member {
+        PodState {
             process,
             ready: process == Process::Running && !pod.is_unready,
             has_never_been_ready: process == Process::NeverRan,
@@ -92,10 +93,10 @@ pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, St
             leaving_since: pod.leaving_since.map(time),
             ready_since: pod.running_since.map(time),
             drain: pod.is_evicted.then_some(Drain::Evict { to: None, no_room: NoRoom::Refuse }),
-            ..Member::running(names().part(index), if pod.is_misnamed { "misnamed".into() } else { node(index) })
+            ..PodState::running(names().part(index), if pod.is_misnamed { "misnamed".into() } else { node(index) })
         }
     };
-    let mut fleet = Fleet::new(world.pods.iter().enumerate().map(member).collect(), cluster);
+    let mut fleet = CloudState::new(world.pods.iter().enumerate().map(member).collect(), cluster);
     (fleet.names, fleet.now) = (names(), time(world.now));
     fleet.overseer = world.overseer.map_or(Overseer::Absent, |pod| Overseer::On(node(pod)));
     (fleet.policy.pods, fleet.policy.copies) = (Budget::Count(story.pod_budget), Budget::Count(story.shard_budget));

@@ -1,10 +1,10 @@
 //! A second of a history, on one line.
 
-use solrcloud_core::operate::Operation;
+use solrcloud_core::model::steps::NextSteps;
 
 use crate::world::World;
 
-pub fn line(world: &World, operation: &Operation) -> String {
+pub fn line(world: &World, operation: &NextSteps) -> String {
     let pods = world.pods.iter().map(|pod| {
         let marks = [
             (pod.is_outdated, "o"),

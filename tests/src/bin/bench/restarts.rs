@@ -1,19 +1,20 @@
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use solrcloud_core::json::{items, text};
+use solrcloud_core::support::json::{items, text};
 use solrcloud_tests::cloud::Cloud;
 use solrcloud_tests::load::Outcome;
 
 use crate::measure::{median, runs, seconds};
 use crate::writes::{measure, print_header, restart, start};
 
-/// From each recovery to the next pod's leaving the Service. An Event's name ends in its time, in nanoseconds.
+/// From each recovery to the next pod's leaving the Service.
 fn reactions(cloud: &Cloud, outcome: &Outcome) -> Vec<f64> {
     let events = cloud.get("events --field-selector reason=PodLeaving");
-    let time = |name: &str| {
-        Timestamp::from_nanosecond(i128::from_str_radix(name.rsplit('.').next().unwrap(), 16).unwrap()).unwrap()
-    };
-    let left: Vec<_> = items(&events["items"]).iter().map(|event| time(text(&event["metadata"]["name"]))).collect();
+    let time =
+        |event: &Value| event["series"]["lastObservedTime"].as_str().unwrap_or(text(&event["eventTime"])).parse();
+    let left: BTreeSet<Timestamp> = items(&events["items"]).iter().map(|event| time(event).unwrap()).collect();
     let reaction = |recovered: &Timestamp| Some(left.iter().find(|left| *left > recovered)?.duration_since(*recovered));
     outcome.recovered_after.iter().filter_map(reaction).map(|wait| wait.as_secs_f64()).collect()
 }

@@ -1,8 +1,9 @@
-use kubectl_solr::picture::Picture;
+use kubectl_solr::cloud_view::CloudView;
 use kubectl_solr::tui::{App, Tab, draw};
 use ratatui::backend::TestBackend;
 use serde_json::json;
-use solrcloud_core::snapshot::Snapshot;
+use solrcloud_core::files::{cluster_status, report};
+use solrcloud_core::model::snapshot::Snapshot;
 use solrcloud_core::testing::{edited, running};
 use solrcloud_tests::cloud::Cloud;
 use solrcloud_tests::terminal::Terminal;
@@ -12,7 +13,7 @@ use crate::measure::{idle_percent, median, race, seconds};
 /// The median milliseconds of the slowest tab, at 200x60.
 fn frame(snapshot: &Snapshot) -> f64 {
     let mut app = App::new(false, true);
-    app.open_report(Picture::of(snapshot.clone()));
+    app.open_report(CloudView::of(snapshot.clone()));
     let mut terminal = ratatui::Terminal::new(TestBackend::new(200, 60)).unwrap();
     let of_tab = |tab| {
         app.tab = tab;
@@ -35,10 +36,10 @@ pub fn large() {
     let [base, ours] = [&small, &large].map(|it| frame(&edited(it.clone(), json!({ "solrLogLevel": "WARN" }))));
     println!("a frame in mid-rollout: {ours:.1} ms at 1,000 pods, {base:.1} ms at 4; ratio {:.1}", ours / base);
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, solrcloud_core::report::write(&large).to_string()).unwrap();
+    std::fs::write(&file, report::write(&large).to_string()).unwrap();
     println!("idle on a report of 1,000 pods: {:.2}% of a core", idle(&format!("--report {}", file.path().display())));
     let reply = solrcloud_core::testing::reply(large.solr.cluster.as_ref().unwrap()).to_string();
-    let refresh = seconds(|| drop((solrcloud_core::solr::parse_cluster_status(&reply), Picture::of(large))));
+    let refresh = seconds(|| drop((cluster_status::parse_cluster_status(&reply), CloudView::of(large))));
     println!("taking in a new state of that size, off the drawing thread: {:.0} ms", refresh * 1000.0);
 }
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use solrcloud_tests::cloud::{Cloud, pod};
-use solrcloud_tests::controller::{self, HAND_OFF_STEPS};
+use solrcloud_tests::controller;
+use solrcloud_tests::controller::HAND_OFF_STEPS;
 use solrcloud_tests::faults::{BusyCore, ZookeeperOutage};
 use solrcloud_tests::load::{Load, Outcome};
 use solrcloud_tests::shell::{eventually, pause};

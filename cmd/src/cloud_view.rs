@@ -1,0 +1,155 @@
+//! What there is to show of a cloud, worked out once for `status` and the TUI alike.
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use solrcloud_core::decision::status;
+use solrcloud_core::evaluation::{Evaluation, evaluate, health, requests, verdicts};
+use solrcloud_core::model::cloud_state::CloudState;
+use solrcloud_core::model::layout::Layout;
+use solrcloud_core::model::request::Ask;
+use solrcloud_core::model::shard_health::ShardHealth;
+use solrcloud_core::model::snapshot::Snapshot;
+use solrcloud_core::model::{pod, zookeeper};
+use solrcloud_core::support::text::{count, some_of};
+use solrcloud_core::words::rules::unreadable_state;
+
+use crate::rows::{CollectionRow, PodRow, ShardRow, collection_rows, pod_rows, shard_row, state};
+
+pub struct CloudView {
+    pub snapshot: Snapshot,
+    pub evaluation: Evaluation,
+    pub conditions: Vec<Condition>,
+    /// Whether the conditions answer the present spec and requests.
+    pub is_seen: bool,
+    /// In the order of the cloud's pods.
+    pub pods: Vec<PodRow>,
+    pub collections: Vec<CollectionRow>,
+    pub shards: Vec<ShardRow>,
+    /// The worst that is wrong with the shards or pods right now.
+    pub degradation: Option<String>,
+}
+
+impl CloudView {
+    pub fn of(snapshot: Snapshot) -> Self {
+        let evaluation = evaluate(&snapshot);
+        let layout = Layout::of(&evaluation.cloud);
+
+        let is_apache = snapshot.is_run_by_apache();
+        let conditions =
+            if is_apache { status::beside_apache(&snapshot, &layout) } else { snapshot.status().conditions.clone() };
+        let (pods, collections) = (pod_rows(&snapshot, &evaluation, &layout), collection_rows(&layout));
+        let shards = layout.shards.iter().map(shard_row).collect();
+        let degradation = health::degradation(&layout).map(|(_, message)| message);
+        let is_seen = is_apache || requests::are_all_seen(&snapshot);
+        Self { snapshot, evaluation, conditions, is_seen, pods, collections, shards, degradation }
+    }
+
+    pub fn cloud_state(&self) -> &CloudState {
+        &self.evaluation.cloud
+    }
+
+    /// What the controller would make of the cloud once it had accepted these requests.
+    pub fn with_requests(&self, asks: impl IntoIterator<Item = Ask>) -> Evaluation {
+        evaluate(&self.snapshot.with_requests(asks))
+    }
+
+    pub fn holding(&self, kind: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.type_ == kind && condition.status == "True")
+    }
+
+    /// The cloud in a word and a sentence.
+    pub fn state(&self) -> (&'static str, &str) {
+        if self.is_seen {
+            state(&self.conditions)
+        } else {
+            ("Pending", "Waiting for the controller to accept the change.")
+        }
+    }
+
+    /// Why the plan may lack pods that the latest change restarts.
+    pub fn lag(&self) -> Option<&'static str> {
+        if !self.is_seen {
+            return Some("The controller has not accepted the latest change yet, so more pods may restart.");
+        }
+        verdicts::is_catching_up(&self.snapshot)
+            .then_some("The StatefulSet does not have the latest change yet, so more pods may restart.")
+    }
+
+    /// The shards in a sentence, from Solr's state as it was just read.
+    pub fn health(&self) -> (Option<ShardHealth>, String) {
+        if let Err(error) = self.cloud_state().complete_state() {
+            return (None, format!("Unknown. {}", unreadable_state(error)));
+        }
+        let worst = self.collections.iter().map(|collection| collection.health).max().unwrap_or(ShardHealth::Healthy);
+        let offline =
+            self.shards.iter().filter(|shard| shard.health == Some(ShardHealth::Offline)).map(|shard| &shard.name);
+        let shards: usize = self.collections.iter().map(|collection| collection.shards).sum();
+        let text = match (worst, &self.degradation) {
+            (ShardHealth::Offline, _) => format!("OFFLINE: no replica serves {}.", some_of(offline)),
+            (ShardHealth::Healthy, _) if shards == 0 => "There are no collections.".into(),
+            (ShardHealth::Degraded, Some(why)) => format!("Every shard is online. {why}"),
+            (ShardHealth::ReadOnly, Some(why)) => why.clone(),
+            _ => format!("{} in {}, all healthy.", count(shards, "shard"), count(self.collections.len(), "collection")),
+        };
+        (Some(worst), text)
+    }
+
+    /// Pods restarted, and in all, while a rollout runs.
+    pub fn progress(&self) -> Option<(usize, usize)> {
+        let cloud_state = self.cloud_state();
+        let owed = cloud_state.pods.iter().filter(|pod| pod.restart.is_some() && pod.deferred.is_none()).count();
+        if self.snapshot.is_run_by_apache() {
+            return (owed > 0).then(|| (cloud_state.pods.len() - owed, cloud_state.pods.len()));
+        }
+        Some(status::restart_counts(cloud_state, &self.evaluation.record))
+            .filter(|(done, all)| done < all && !verdicts::is_catching_up(&self.snapshot))
+    }
+
+    pub fn estimate(&self, waves: usize, now: Timestamp) -> Option<SignedDuration> {
+        let settle = self.snapshot.spec().update_strategy.managed.settle_seconds.unwrap_or(0);
+        status::estimate(waves, &self.evaluation.record, settle, now)
+    }
+
+    /// The restarts that wait for their time, soonest first.
+    pub fn coming_restarts(&self) -> Vec<(Timestamp, String)> {
+        let slot = self.evaluation.record.restart_schedule.iter();
+        let slot = slot
+            .filter_map(|schedule| Some((schedule.next.as_ref()?.0, format!("by the schedule {}", schedule.schedule))));
+        let asked = self.snapshot.requests().unwrap_or_default().into_iter().filter_map(|request| {
+            let Ask::Restart { pods, .. } = &request.ask else { return None };
+            let pods = if pods.is_empty() { "every pod".into() } else { some_of(pods) };
+            Some((request.waits_until(self.snapshot.now)?, format!("of {pods}, as requested")))
+        });
+        let mut coming: Vec<_> = slot.chain(asked).collect();
+        coming.sort();
+        coming
+    }
+
+    pub fn version(&self) -> String {
+        let wanted = self.snapshot.spec().solr_version();
+        let other = self.pods.iter().map(|pod| &pod.version).find(|version| !version.is_empty() && *version != wanted);
+        other.map_or_else(|| wanted.into(), |other| format!("{other} -> {wanted}"))
+    }
+
+    pub fn zookeeper(&self) -> String {
+        let host = zookeeper::hosts_in_use(&self.snapshot)
+            .next()
+            .unwrap_or_else(|| zookeeper::connection(&self.snapshot).host());
+        let members: Vec<bool> = self.snapshot.zookeeper_pods().map(pod::is_ready).collect();
+        let ready = members.iter().filter(|is| **is).count();
+        if members.is_empty() { host } else { format!("{host} ({ready} of {} ready)", count(members.len(), "member")) }
+    }
+
+    /// What is fine now and worth knowing before the next restart.
+    pub fn warnings(&self) -> Vec<String> {
+        let is_headless = self.pods.iter().any(|pod| pod.node.contains("-solrcloud-headless."));
+        let headless = "The Solr nodes use headless names. After a restart, other nodes can call a pod's old address, and writes \
+            can wait. To avoid that, set solrAddressability.nodeAddressing to Service.";
+        let ignored =
+            self.snapshot.status().ignored_fields.iter().map(|field| format!("This field has no effect: {field}."));
+        let older = status::template_notice(&self.snapshot).map(|notice| {
+            format!("{notice} Until then, a request on a pooled connection can fail when its pod stops.")
+        });
+        is_headless.then(|| headless.to_owned()).into_iter().chain(older).chain(ignored).collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! The steps that most commands take: find the cloud, read it, and carry out a proposal.
+
+use anyhow::Result;
+use solrcloud_core::io::read::ReadLevel;
+
+use crate::cloud_view::CloudView;
+use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER, Session};
+use crate::flags::{Approval, Target};
+use crate::output;
+use crate::output::paragraphs;
+use crate::propose::{Proposal, Write};
+
+pub async fn open(target: &Target, connection: &Connection) -> Result<Cloud> {
+    Session::open(connection).await?.target(target).await
+}
+
+pub async fn look(target: &Target, connection: &Connection, level: ReadLevel) -> Result<(Cloud, CloudView)> {
+    let cloud = open(target, connection).await?;
+    let cloud_view = cloud.cloud_view(level).await?;
+    Ok((cloud, cloud_view))
+}
+
+/// For changes that must not wait for a Solr that may be the trouble.
+pub async fn look_without_solr(target: &Target, connection: &Connection) -> Result<(Cloud, CloudView)> {
+    let cloud = open(target, connection).await?;
+    let cloud_view = CloudView::of(cloud.kubernetes(false).await?);
+    Ok((cloud, cloud_view))
+}
+
+/// Shows, asks and writes. Returns whether there is now something to wait for.
+pub async fn carry_out(cloud: &Cloud, cloud_view: &CloudView, proposal: &Proposal, approval: Approval) -> Result<bool> {
+    let preview = paragraphs([proposal.preview.clone(), output::warnings(&proposal.warnings)]);
+    output::lines(&preview)?;
+    let gap = (!preview.is_empty()).then_some("");
+    if matches!(proposal.write, Write::Nothing) {
+        return output::lines(gap.into_iter().chain([proposal.done.as_str()])).map(|()| false);
+    }
+    if approval.dry_run {
+        return output::lines(gap.into_iter().chain(["Dry run: nothing was changed."])).map(|()| false);
+    }
+    if !cloud_view.snapshot.is_run_by_apache() && cloud.session.controller().await == Controller::Absent {
+        output::note(&format!("warning: {NO_CONTROLLER}"));
+    }
+    if let Some(question) = proposal.question.as_ref().filter(|_| !approval.yes) {
+        output::confirm(question)?;
+    }
+    proposal.write.make(cloud).await?;
+    output::lines(gap.into_iter().chain([proposal.done.as_str()])).map(|()| true)
+}

@@ -1,0 +1,34 @@
+//! From the parsed command line to the command's code.
+
+use anyhow::Result;
+
+use crate::cli::{Cli, Command, Rollout};
+use crate::commands::{control, follow, history, install, moves, plan, report, restart, schedule, status, ui, version};
+use crate::{complete, output, tui};
+
+pub async fn run(Cli { command, connection }: Cli) -> Result<()> {
+    let connection = &connection;
+    match command {
+        Command::Status(args) => status::run(args, connection).await,
+        Command::Watch(args) => tui::run(args, connection).await,
+        Command::Rollout(Rollout::Plan(args)) => plan::run(args, connection).await,
+        Command::Rollout(Rollout::Restart(args)) => restart::run(args, connection).await,
+        Command::Rollout(Rollout::Status(args)) => follow::run(args, connection).await,
+        Command::Rollout(Rollout::Pause(args)) => control::pause(args, connection, true).await,
+        Command::Rollout(Rollout::Resume(args)) => control::pause(args, connection, false).await,
+        Command::Rollout(Rollout::History(args)) => history::list(args, connection).await,
+        Command::Rollout(Rollout::Undo(args)) => history::undo(args, connection).await,
+        Command::Rollout(Rollout::Waive(args)) => control::waive(args, connection).await,
+        Command::Rollout(Rollout::Consent(args)) => control::consent(args, connection).await,
+        Command::Schedule(args) => schedule::run(args, connection).await,
+        Command::Evict(args) => moves::evict(args, connection).await,
+        Command::Rebalance(args) => moves::rebalance(args, connection).await,
+        Command::Repair(args) => moves::repair(args, connection).await,
+        Command::Ui(args) => ui::run(args, connection).await,
+        Command::Report(args) => report::run(args, connection).await,
+        Command::Install(args) => install::run(args, connection).await,
+        Command::Version(args) => version::run(args, connection).await,
+        Command::Completion => output::raw(include_str!("../../krew/kubectl_complete-solr")),
+        Command::Complete { words } => complete::run(&words).await,
+    }
+}

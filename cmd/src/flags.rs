@@ -1,0 +1,56 @@
+//! The flags that several commands share.
+
+use clap::Args;
+
+#[derive(Args, Clone, Default)]
+pub struct Target {
+    /// The SolrCloud, as NAME or solrcloud/NAME [default: the only one in the namespace]
+    #[arg(value_name = "NAME")]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Scope {
+    /// List the clouds of every namespace
+    #[arg(short = 'A', long, conflicts_with = "name")]
+    pub all_namespaces: bool,
+    /// List the clouds that have these labels
+    #[arg(short = 'l', long, conflicts_with = "name")]
+    pub selector: Option<String>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Approval {
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Show what would happen, and change nothing
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
+        hide_default_value = true, value_name = "BOOL", value_parser = dry_run, action = clap::ArgAction::Set)]
+    pub dry_run: bool,
+}
+
+/// Also takes what people type for kubectl's own flag.
+pub fn dry_run(text: &str) -> Result<bool, String> {
+    match text {
+        "true" | "client" | "server" => Ok(true),
+        "false" | "none" => Ok(false),
+        _ => Err("give true, client or none".into()),
+    }
+}
+
+/// A length of time, where 0 means no limit.
+#[derive(Clone, Copy, Default)]
+pub struct Timeout(pub Option<std::time::Duration>);
+
+impl std::str::FromStr for Timeout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = if text.parse::<u32>().is_ok() { format!("{text}s") } else { text.into() };
+        let length =
+            text.parse::<jiff::SignedDuration>().ok().filter(|length| (0..1 << 30).contains(&length.as_secs()));
+        let length = length.ok_or("give a length of time such as 30s or 8m, or 0 for no limit")?;
+        Ok(Self((!length.is_zero()).then(|| length.unsigned_abs())))
+    }
+}

@@ -1,0 +1,106 @@
+//! A preview, a question, and the write that follows a yes.
+
+use anyhow::{Result, anyhow, bail, ensure};
+use kube::api::Patch;
+use serde_json::{Value, json};
+use solrcloud_core::evaluation::requests;
+use solrcloud_core::model::names;
+use solrcloud_core::model::request::{Ask, Request};
+use solrcloud_core::model::snapshot::Snapshot;
+
+use crate::cloud_view::CloudView;
+use crate::cluster::{Cloud, explain, nearest, without_kind};
+
+pub struct Proposal {
+    pub preview: Vec<String>,
+    /// The TUI shows these first, so that they cannot scroll out of sight.
+    pub warnings: Vec<String>,
+    /// Absent where the change is harmless enough to make without asking.
+    pub question: Option<String>,
+    pub write: Write,
+    /// What to say afterwards.
+    pub done: String,
+}
+
+impl Proposal {
+    pub fn nothing(done: impl Into<String>) -> Self {
+        Self { preview: Vec::new(), warnings: Vec::new(), question: None, write: Write::Nothing, done: done.into() }
+    }
+}
+
+pub enum Write {
+    Nothing,
+    Requests {
+        add: Vec<Ask>,
+        withdraw: Withdrawal,
+    },
+    Patch(Patch<Value>),
+    /// Beside the Apache operator there is nobody to ask: the command moves the replicas itself.
+    Foreground,
+}
+
+impl Write {
+    pub fn ask(ask: Ask) -> Self {
+        Self::Requests { add: vec![ask], withdraw: Withdrawal::None }
+    }
+
+    pub async fn make(&self, cloud: &Cloud) -> Result<()> {
+        match self {
+            Self::Nothing | Self::Foreground => Ok(()),
+            Self::Patch(patch) => cloud.patch(patch).await.map_err(|error| explain(&error)),
+            Self::Requests { add, withdraw } => write_requests(cloud, add, withdraw).await,
+        }
+    }
+}
+
+#[derive(Default)]
+pub enum Withdrawal {
+    #[default]
+    None,
+    Restarts,
+    Evictions(Vec<String>),
+}
+
+async fn write_requests(cloud: &Cloud, add: &[Ask], withdraw: &Withdrawal) -> Result<()> {
+    const TRIES: usize = 20;
+    let stamp = jiff::Timestamp::now().as_nanosecond();
+    let is_withdrawn = |request: &Request| match (withdraw, &request.ask) {
+        (Withdrawal::Restarts, Ask::Restart { .. }) => true,
+        (Withdrawal::Evictions(pods), Ask::Evict { pod, .. }) => pods.contains(pod),
+        _ => false,
+    };
+    // The version in the patch keeps it from overwriting someone else's request, and also fails on any status write.
+    for _ in 0..TRIES {
+        let snapshot = cloud.kubernetes(false).await?;
+        let mut requests = requests::outstanding(&snapshot).map_err(|error| anyhow!(error))?;
+        requests.retain(|request| !is_withdrawn(request));
+        requests.extend(
+            add.iter().zip(0..).map(|(ask, index)| Request { id: format!("{stamp:x}-{index}"), ask: ask.clone() }),
+        );
+        let list = if requests.is_empty() { None } else { Some(serde_json::to_string(&requests)?) };
+        let metadata = json!({ "resourceVersion": snapshot.cloud.metadata.resource_version, "annotations": { names::REQUESTS: list } });
+        match cloud.patch(&Patch::Merge(json!({ "metadata": metadata }))).await {
+            Err(kube::Error::Api(status)) if status.code == 409 => {}
+            result => return result.map_err(|error| explain(&error)),
+        }
+    }
+    bail!("the SolrCloud changed under each of {TRIES} tries; try again")
+}
+
+pub fn needs_our_controller(snapshot: &Snapshot, what: &str) -> Result<()> {
+    ensure!(
+        !snapshot.is_run_by_apache(),
+        "{what} needs the kubectl-solr controller, and the Apache operator runs this cloud; `kubectl solr install` shows how to switch"
+    );
+    Ok(())
+}
+
+/// The index of the pod that a user named, by its name or its ordinal.
+pub fn find_pod(cloud_view: &CloudView, word: &str) -> Result<usize> {
+    let (name, names) = (without_kind(word, &["pod", "pods", "po"])?, cloud_view.snapshot.names());
+    let pods = cloud_view.snapshot.solr_pods();
+    let index = names.ordinal(name).or(name.parse().ok()).filter(|index| pods.contains_key(index));
+    index.ok_or_else(|| {
+        anyhow!("{} has no pod {name}{}", names.cloud, nearest(name, pods.keys().map(|index| names.part(index))))
+    })
+}

@@ -1,0 +1,251 @@
+//! The rows of the tables that `status` and the TUI show.
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use serde::Serialize;
+use solrcloud_core::evaluation::Evaluation;
+use solrcloud_core::files::input;
+use solrcloud_core::model::cluster_state::ReplicaType;
+use solrcloud_core::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
+use solrcloud_core::model::names::Names;
+use solrcloud_core::model::pod;
+use solrcloud_core::model::pod::Process;
+use solrcloud_core::model::shard_health::ShardHealth;
+use solrcloud_core::model::snapshot::Snapshot;
+use solrcloud_core::model::solr_view::Overseer;
+use solrcloud_core::model::verdict::Mode;
+use solrcloud_core::support::text::some_of;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PodRow {
+    pub name: String,
+    pub state: &'static str,
+    pub version: String,
+    pub replicas: Option<usize>,
+    pub active: Option<usize>,
+    pub leaders: Option<usize>,
+    pub overseer: bool,
+    pub rotation: Mode,
+    /// Its part in what is going on, or what ails it.
+    pub note: String,
+    pub node: String,
+    pub kubernetes_node: String,
+    pub created: Option<Timestamp>,
+}
+
+impl PodRow {
+    /// "3/4" active replicas and "2" leaders, or question marks.
+    pub fn counts(&self) -> [String; 2] {
+        let replicas = self.active.zip(self.replicas).map(|(active, all)| format!("{active}/{all}"));
+        [replicas, self.leaders.map(|leaders| leaders.to_string())].map(|known| known.unwrap_or("?".into()))
+    }
+
+    pub fn remarks(&self) -> String {
+        match (self.overseer, self.note.is_empty()) {
+            (true, true) => "overseer".into(),
+            (true, false) => format!("overseer; {}", self.note),
+            (false, _) => self.note.clone(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CollectionRow {
+    pub name: String,
+    pub health: ShardHealth,
+    pub shards: usize,
+    pub replicas: usize,
+    pub active: usize,
+    /// The shards that are not healthy.
+    pub ailing: Vec<String>,
+}
+
+impl CollectionRow {
+    pub const HEADER: [&str; 5] = ["COLLECTION", "HEALTH", "SHARDS", "ACTIVE", ""];
+
+    pub fn cells(&self) -> [String; 5] {
+        let active = format!("{}/{}", self.active, self.replicas);
+        [self.name.clone(), self.health.describe().into(), self.shards.to_string(), active, some_of(&self.ailing)]
+    }
+}
+
+pub struct ShardRow {
+    pub name: String,
+    pub health: Option<ShardHealth>,
+    pub cells: Vec<Cell>,
+}
+
+pub struct Cell {
+    pub pod: Option<usize>,
+    pub kind: ReplicaType,
+    pub state: ReplicaHealth,
+    pub leads: bool,
+    pub is_leaving: bool,
+    pub is_arriving: bool,
+}
+
+/// A line of the list of clouds, from the SolrCloud alone.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CloudRow {
+    pub namespace: String,
+    pub name: String,
+    pub state: &'static str,
+    pub message: String,
+    pub version: String,
+    pub ready_pods: i32,
+    pub desired_pods: usize,
+    pub address: String,
+    pub conditions: Vec<Condition>,
+}
+
+impl CloudRow {
+    pub fn of(stored: &kube::api::DynamicObject) -> Self {
+        let names = Names::of(stored);
+        let parsed = input::cloud_from(&serde_json::json!(stored));
+        let status = parsed.as_ref().ok().and_then(|cloud| cloud.status.clone()).unwrap_or_default();
+        let desired_pods = parsed.as_ref().map_or(0, |cloud| cloud.spec.pod_count());
+        let is_up = [status.ready_replicas, status.up_to_date_nodes] == [desired_pods as i32; 2];
+        let error = parsed.err().map(|error| format!("The SolrCloud cannot be read: {error}"));
+        let (state, message) = match (&error, status.observed_generation) {
+            (Some(error), _) => ("Invalid", error.as_str()),
+            (_, None) => (if is_up { "Ready" } else { "NotReady" }, "The Apache operator runs this cloud."),
+            (_, seen) if seen != stored.metadata.generation => {
+                ("Pending", "The controller has not seen the latest spec yet.")
+            }
+            _ => state(&status.conditions),
+        };
+        Self {
+            namespace: names.namespace,
+            name: names.cloud,
+            state,
+            message: message.into(),
+            version: status
+                .target_version
+                .map_or_else(|| status.version.clone(), |target| format!("{} -> {target}", status.version)),
+            ready_pods: status.ready_replicas,
+            desired_pods,
+            address: status.internal_common_address,
+            conditions: status.conditions,
+        }
+    }
+
+    pub const HEADER: [&str; 6] = ["NAMESPACE", "NAME", "STATE", "PODS", "VERSION", "MESSAGE"];
+
+    pub fn cells(&self) -> [String; 6] {
+        let pods = format!("{}/{}", self.ready_pods, self.desired_pods);
+        [self.namespace.clone(), self.name.clone(), self.state.into(), pods, self.version.clone(), self.message.clone()]
+    }
+}
+
+pub fn state(conditions: &[Condition]) -> (&'static str, &str) {
+    let find = |kind: &str| conditions.iter().find(|condition| condition.type_ == kind);
+    let holding = |kind: &'static str| {
+        find(kind).filter(|condition| condition.status == "True").map(|found| (kind, found.message.as_str()))
+    };
+    let paused =
+        find("Progressing").filter(|found| found.reason == "Paused").map(|found| ("Paused", found.message.as_str()));
+    let found = holding("Stalled").or(paused).or(holding("Progressing")).or(holding("Degraded")).or(holding("Ready"));
+    found.unwrap_or((
+        "NotReady",
+        find("Ready").map_or("The controller has not seen this cloud yet.", |ready| &ready.message),
+    ))
+}
+
+pub(crate) fn pod_rows(snapshot: &Snapshot, evaluation: &Evaluation, layout: &Layout) -> Vec<PodRow> {
+    let (cloud_state, pods, plan) = (layout.cloud(), snapshot.solr_pods(), &evaluation.next.plan);
+    let mut notes = vec![None; cloud_state.pods.len()];
+    plan.blocked.iter().for_each(|pod| notes[pod.pod] = Some(format!("blocked (rule {}): {}", pod.rule, pod.reason)));
+    for (wave, planned) in
+        plan.waves.iter().zip(1..).flat_map(|(wave, number)| wave.pods.iter().map(move |pod| (number, pod)))
+    {
+        let why = cloud_state.pods[planned.pod].restart.as_deref().unwrap_or_default();
+        notes[planned.pod] = Some(match planned.phase.is_under_way() {
+            true => format!("{}: {}", planned.phase.describe(), planned.reason),
+            false => format!("restarts in wave {}: {why}", wave + waves_done(evaluation)),
+        });
+    }
+    let row = |(index, note): (usize, Option<String>)| {
+        let (pod_state, found, verdict) = (&cloud_state.pods[index], pods.get(&index), evaluation.verdicts.get(&index));
+        let replicas = |is: fn(&PlacedReplica) -> bool| {
+            cloud_state
+                .cluster
+                .is_ok()
+                .then(|| layout.counted_replicas_on(index).filter(|(_, placed)| is(placed)).count())
+        };
+        let drain = cloud_state.drain_of(index).map(|_| {
+            if layout.shards_on[index].is_empty() { "evicted; takes no replicas" } else { "being emptied" }.into()
+        });
+        let outdated = verdict.filter(|verdict| !verdict.is_current).map(|verdict| verdict.reason.clone());
+        PodRow {
+            name: pod_state.name.clone(),
+            state: match pod_state.process {
+                Process::Gone if found.is_some() => "Stopping",
+                Process::Gone => "Missing",
+                _ if pod_state.fault.is_some() => "Failing",
+                _ if pod_state.leaving_since.is_some() => "Leaving",
+                Process::NeverRan => "Starting",
+                _ if !pod_state.ready => "NotReady",
+                _ if cloud_state.cluster.is_err() || layout.is_healthy(index) => "Ready",
+                _ if !layout.is_up(index) => "NotLive",
+                _ if layout.counted_replicas_on(index).any(|(_, placed)| placed.state.is_dead()) => "Damaged",
+                _ => "Recovering",
+            },
+            version: found.map(|pod| pod::version(pod).into()).unwrap_or_default(),
+            replicas: replicas(|_| true),
+            active: replicas(|placed| placed.state == ReplicaHealth::Serving),
+            leaders: replicas(|placed| placed.leads()),
+            overseer: cloud_state.overseer == Overseer::On(pod_state.node.clone()),
+            rotation: verdict.map_or(Mode::Skipped, |verdict| verdict.mode),
+            note: pod_state.fault.clone().or(drain).or(note).or(outdated).unwrap_or_default(),
+            node: pod_state.node.clone(),
+            kubernetes_node: found.and_then(|pod| pod.spec.as_ref()?.node_name.clone()).unwrap_or_default(),
+            created: found.and_then(|pod| Some(pod.metadata.creation_timestamp.as_ref()?.0)),
+        }
+    };
+    notes.into_iter().enumerate().map(row).collect()
+}
+
+/// How many waves of the running rollout are over, so that the plan's waves keep their numbers as it shortens.
+pub fn waves_done(evaluation: &Evaluation) -> usize {
+    let restarts = || evaluation.record.rollout.iter().flat_map(|rollout| &rollout.restarts);
+    let running =
+        restarts().filter(|restart| restart.recovered.is_none()).map(|restart| restart.wave.saturating_sub(1)).max();
+    running.or(restarts().map(|restart| restart.wave).max()).unwrap_or(0) as usize
+}
+
+pub(crate) fn collection_rows(layout: &Layout) -> Vec<CollectionRow> {
+    let row = |views: &[ShardView]| {
+        let searched = || views.iter().filter(|view| view.is_searched());
+        let replicas = || searched().flat_map(|view| view.replicas());
+        CollectionRow {
+            name: views[0].shard.collection.clone(),
+            health: searched().map(ShardHealth::of).max().unwrap_or(ShardHealth::Healthy),
+            shards: searched().count(),
+            replicas: replicas().count(),
+            active: replicas().filter(|placed| placed.state == ReplicaHealth::Serving).count(),
+            ailing: searched()
+                .filter(|view| ShardHealth::of(view) != ShardHealth::Healthy)
+                .map(|view| view.shard.name.clone())
+                .collect(),
+        }
+    };
+    layout.shards.chunk_by(|a, b| a.shard.collection == b.shard.collection).map(row).collect()
+}
+
+pub(crate) fn shard_row(view: &ShardView) -> ShardRow {
+    let cells = view.replicas().iter().enumerate().map(|(index, placed)| Cell {
+        pod: placed.pod,
+        kind: placed.replica.kind,
+        state: placed.state,
+        leads: placed.leads(),
+        is_leaving: view.moves.iter().any(|(source, _)| *source == index),
+        is_arriving: view.moves.iter().any(|(_, replacement)| *replacement == index),
+    });
+    ShardRow {
+        name: view.shard.to_string(),
+        health: view.is_searched().then(|| ShardHealth::of(view)),
+        cells: cells.collect(),
+    }
+}

@@ -1,0 +1,66 @@
+//! What is watched across the whole cluster: the Nodes, and the Apache operator's Lease.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::Node;
+use kube::runtime::watcher::{Config, Event};
+use kube::{Api, Client, ResourceExt};
+use solrcloud_core::model::names::apache;
+use solrcloud_core::model::snapshot::{NodeFacts, is_lease_held, node_facts};
+use tokio::sync::Barrier;
+
+use super::lock::lock;
+use super::watch::{events, follow};
+
+#[derive(Default)]
+pub struct Cluster {
+    pub nodes: Mutex<BTreeMap<String, NodeFacts>>,
+
+    apache_leases: Mutex<HashMap<String, Lease>>,
+}
+
+impl Cluster {
+    /// The namespace in which the Apache operator is running.
+    pub fn apache_operator(&self) -> Option<String> {
+        let leases = lock(&self.apache_leases);
+        leases
+            .iter()
+            .find(|(_, lease)| is_lease_held(lease, jiff::Timestamp::now()))
+            .map(|(namespace, _)| namespace.clone())
+    }
+}
+
+/// How many times [`watch`] waits at the barrier.
+pub const WATCHES: usize = 2;
+
+/// Keeps `cluster` up to date, and never returns.
+pub async fn watch(client: &Client, cluster: &Cluster, listed: &Barrier) {
+    futures::join!(watch_nodes(client, cluster, listed), watch_apache_leases(client, cluster, listed));
+}
+
+async fn watch_nodes(client: &Client, cluster: &Cluster, listed: &Barrier) {
+    follow(events(Api::<Node>::all(client.clone()), Config::default(), "Nodes".into()), listed, |event| match event {
+        Event::Apply(node) | Event::InitApply(node) => {
+            drop(lock(&cluster.nodes).insert(node.name_any(), node_facts(&node)))
+        }
+        Event::Delete(node) => drop(lock(&cluster.nodes).remove(&node.name_any())),
+        Event::Init | Event::InitDone => {}
+    })
+    .await;
+}
+
+async fn watch_apache_leases(client: &Client, cluster: &Cluster, listed: &Barrier) {
+    let config = Config::default().fields(&format!("metadata.name={}", apache::LEASE));
+    follow(events(Api::<Lease>::all(client.clone()), config, "the Apache operator's Lease".into()), listed, |event| {
+        match event {
+            Event::Apply(lease) | Event::InitApply(lease) => {
+                drop(lock(&cluster.apache_leases).insert(lease.namespace().unwrap_or_default(), lease))
+            }
+            Event::Delete(lease) => drop(lock(&cluster.apache_leases).remove(&lease.namespace().unwrap_or_default())),
+            Event::Init | Event::InitDone => {}
+        }
+    })
+    .await;
+}

@@ -1,0 +1,60 @@
+//! What the passes over SolrClouds share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use solrcloud_core::io::transport::{ByAddress, Dial, Pool};
+use solrcloud_core::model::names::Names;
+
+use super::memory::Memory;
+use super::metrics::CloudMetrics;
+use super::shared_cluster::SharedClusterClaims;
+use crate::runtime::Runtime;
+use crate::runtime::cache::Cache;
+use crate::runtime::lock::lock;
+use crate::runtime::metrics::Metrics;
+use crate::runtime::startup_limiter::StartupLimiter;
+
+/// What holds across namespaces.
+pub struct Shared {
+    pub claims: SharedClusterClaims,
+    pub metrics: CloudMetrics,
+    /// Whether a new cloud's provided ZooKeeper is left to the ZooKeeper operator.
+    pub zookeeper_operator: bool,
+    /// Makes the way to one cloud's Solr pods.
+    pub dial: Box<dyn Fn() -> Arc<dyn Dial> + Send + Sync>,
+}
+
+impl Shared {
+    pub fn new(metrics: &Metrics, zookeeper_operator: bool) -> Self {
+        let (claims, metrics) = (SharedClusterClaims::default(), CloudMetrics::new(metrics));
+        Self { claims, metrics, zookeeper_operator, dial: Box::new(|| Pool::over(ByAddress)) }
+    }
+}
+
+/// What holds in one watched namespace, or in all if the controller is not confined.
+pub struct Context {
+    pub runtime: Runtime,
+    pub shared: Arc<Shared>,
+    pub cache: Arc<Cache>,
+    pub memories: Mutex<HashMap<Names, Memory>>,
+    pub first_passes: StartupLimiter,
+}
+
+impl Context {
+    pub fn new(runtime: Runtime, shared: Arc<Shared>) -> Self {
+        Self {
+            runtime,
+            shared,
+            cache: Arc::default(),
+            memories: Mutex::default(),
+            first_passes: StartupLimiter::default(),
+        }
+    }
+
+    pub fn forget(&self, gone: &Names) {
+        lock(&self.memories).remove(gone);
+        self.shared.metrics.forget(gone);
+        self.shared.claims.forget(gone);
+    }
+}

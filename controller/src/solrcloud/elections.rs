@@ -1,0 +1,63 @@
+//! The session with a cloud's ZooKeeper. It is kept while there is work, since each new one costs ZooKeeper two writes.
+
+use std::time::{Duration, Instant};
+
+use solrcloud_core::io::elections::ElectionStore;
+use solrcloud_core::io::secrets::Secrets;
+use solrcloud_core::model::pod::Identity;
+use solrcloud_core::model::snapshot::Snapshot;
+use solrcloud_core::model::solr_view::Elections;
+
+/// ZooKeeper is gone for a moment in each of its own elections. After so many failures in a row it counts as closed.
+const TRIES: u32 = 3;
+const RETRY: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Default)]
+pub struct ElectionSession {
+    /// With the `ZK_HOST` that it is for.
+    open: Option<(String, ElectionStore)>,
+    failures: u32,
+    last_failure: Option<(Instant, String)>,
+}
+
+impl ElectionSession {
+    pub fn store(&self) -> Option<&ElectionStore> {
+        self.open.as_ref().map(|(_, store)| store)
+    }
+
+    pub async fn read(&mut self, secrets: &mut Secrets, snapshot: &Snapshot) -> Elections {
+        let is_resting =
+            self.failures >= TRIES && self.last_failure.as_ref().is_some_and(|(at, _)| at.elapsed() < RETRY);
+        if !is_resting {
+            match self.try_read(secrets, snapshot).await {
+                Ok(elections) => {
+                    self.failures = 0;
+                    return elections;
+                }
+                Err(error) => {
+                    let names = snapshot.names();
+                    tracing::warn!(namespace = names.namespace, cloud = names.cloud, error, "cannot read the terms");
+                    (self.open, self.failures) = (None, self.failures.saturating_add(1));
+                    self.last_failure = Some((Instant::now(), error));
+                }
+            }
+        }
+        let error = self.last_failure.as_ref().filter(|_| self.failures >= TRIES).map(|(_, error)| error.clone());
+        Elections { error, ..Elections::default() }
+    }
+
+    /// The address and the ACL's user are those of the pod that gave the state, so they go nowhere new.
+    async fn try_read(&mut self, secrets: &mut Secrets, snapshot: &Snapshot) -> Result<Elections, String> {
+        let mut pods = snapshot.solr_pods().into_values();
+        let pod = pods.find(|pod| pod.metadata.name == snapshot.solr.answered_by).ok_or("no pod has answered")?;
+        let host = Identity::of(pod).and_then(|pod| pod.env("ZK_HOST")).ok_or("ZK_HOST is not a plain value")?;
+        let store = match self.open.take().filter(|(open_to, _)| *open_to == host) {
+            Some((_, store)) => store,
+            None => {
+                let user = secrets.zookeeper_user(pod).await.map_err(|error| error.to_string())?;
+                ElectionStore::connect(&host, &snapshot.names().namespace, user.as_ref()).await?
+            }
+        };
+        self.open.insert((host, store)).1.read(snapshot.solr.cluster.as_ref()?).await
+    }
+}

@@ -1,0 +1,13 @@
+//! What ends a pass early.
+
+use crate::runtime::connect::describe;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PassError {
+    #[error("{}", describe(.0))]
+    Api(#[from] kube::Error),
+    #[error("an object cannot be read: {0}")]
+    Object(#[from] serde_json::Error),
+    #[error("deciding failed: {0}")]
+    Decide(#[from] tokio::task::JoinError),
+}

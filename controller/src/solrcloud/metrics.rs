@@ -1,0 +1,107 @@
+//! The metrics of SolrClouds. Every label is a cloud's name or one of a fixed list.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use solrcloud_core::decision::Decision;
+use solrcloud_core::model::names::Names;
+
+use crate::runtime::lock::lock;
+use crate::runtime::metrics::{Labels, Metrics};
+
+/// An index into the gauges, and the labels.
+type Series = (usize, Labels);
+
+/// The gauges that each cloud has, with their help.
+const OF_CLOUD: [(&str, &str); 6] = [
+    ("ready", "Whether the cloud is Ready"),
+    ("stalled", "Whether the cloud is Stalled"),
+    ("unavailable_shards", "Active shards with no serving replica"),
+    ("rollout_pods_done", "Pods that the running rollout has restarted"),
+    ("rollout_pods_left", "Pods that are restarting or still to restart"),
+    ("pods_blocked", "Pods that are in no wave, by the rule that holds them"),
+];
+
+pub struct CloudMetrics {
+    pub replicas_moved: Counter,
+    pub pods_restarted: Counter,
+    gauges: [Family<Labels, Gauge>; 6],
+    /// The series that each cloud has now, so that they can be removed.
+    series: Mutex<HashMap<Names, Vec<Series>>>,
+}
+
+impl CloudMetrics {
+    pub fn new(metrics: &Metrics) -> Self {
+        Self {
+            replicas_moved: metrics.add("replicas_moved", "Replicas moved or rebuilt"),
+            pods_restarted: metrics.add("pods_restarted", "Pods deleted to restart them"),
+            gauges: OF_CLOUD.map(|(name, help)| metrics.add(name, help)),
+            series: Mutex::default(),
+        }
+    }
+
+    pub fn record(&self, names: &Names, decision: &Decision) {
+        let cloud: Labels = vec![("namespace", names.namespace.clone()), ("cloud", names.cloud.clone())];
+        let plan = &decision.evaluation.next.plan;
+        let restarts = decision.status.rollout.iter().flat_map(|rollout| &rollout.restarts);
+        let plain = [
+            decision.status.holding("Ready").iter().count(),
+            decision.status.holding("Stalled").iter().count(),
+            decision.unavailable_shards,
+            restarts.filter(|restart| restart.recovered.is_some()).count(),
+            decision.status.rollout.as_ref().map_or(0, |_| plan.pods().count() + plan.blocked.len()),
+        ];
+        let mut blocked = BTreeMap::new();
+        plan.blocked.iter().for_each(|pod| *blocked.entry(pod.rule).or_insert(0) += 1);
+        let by_rule = blocked
+            .into_iter()
+            .map(|(rule, pods)| (plain.len(), [cloud.clone(), vec![("rule", rule.to_string())]].concat(), pods));
+        let all = plain.into_iter().enumerate().map(|(gauge, value)| (gauge, cloud.clone(), value)).chain(by_rule);
+        let set = |(gauge, labels, value): (usize, Labels, usize)| {
+            self.gauges[gauge].get_or_create(&labels).set(value as i64);
+            (gauge, labels)
+        };
+        self.replace_series(names, all.map(set).collect());
+    }
+
+    pub fn forget(&self, names: &Names) {
+        self.replace_series(names, Vec::new());
+    }
+
+    fn replace_series(&self, names: &Names, now: Vec<Series>) {
+        let mut series = lock(&self.series);
+        for (gauge, labels) in series.remove(names).iter().flatten().filter(|old| !now.contains(old)) {
+            self.gauges[*gauge].remove(labels);
+        }
+        if !now.is_empty() {
+            series.insert(names.clone(), now);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use solrcloud_core::decision;
+    use solrcloud_core::testing::{names, running};
+
+    use super::*;
+
+    #[test]
+    fn the_example_alerts_use_metrics_that_exist_and_a_deleted_cloud_leaves_none() {
+        let metrics = Metrics::new();
+        let of_clouds = CloudMetrics::new(&metrics);
+        metrics.count_error("solr");
+        of_clouds.record(&names(), &decision::decide(&running(serde_json::json!({}), &["v*"])));
+        let served = metrics.encode();
+        assert!(served.contains("solrcloud_unavailable_shards{namespace=\"shop\",cloud=\"books\"} 1"), "{served}");
+        let words = include_str!("../../../examples/alerts.yaml").split([' ', '(', '[']);
+        for name in words.filter(|word| word.starts_with("solrcloud_")) {
+            assert!(served.contains(&format!("\n{name}")), "{name}");
+        }
+        of_clouds.forget(&names());
+        assert!(!metrics.encode().contains("books"));
+    }
+}

@@ -1,0 +1,95 @@
+//! The SolrCloud reconciler: it runs a pass over a cloud whenever something of that cloud changes.
+
+mod act;
+mod context;
+mod credentials;
+mod elections;
+mod error;
+mod memory;
+mod metrics;
+mod observe;
+mod pass;
+mod shared_cluster;
+mod solr_steps;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::future::{join_all, ready};
+use kube::api::DynamicObject;
+use kube::runtime::controller::Controller;
+use kube::runtime::reflector::ObjectRef;
+use kube::runtime::reflector::store::Writer;
+use kube::runtime::watcher::{Config, Event};
+use kube::runtime::{WatchStreamExt, controller, reflector};
+use solrcloud_core::model::action::Kind;
+use solrcloud_core::model::names;
+use tokio::sync::Barrier;
+
+use self::context::Context;
+pub use self::context::Shared;
+use self::pass::reconcile;
+use crate::runtime::Runtime;
+use crate::runtime::watch::{api, cache_writer, events, follow};
+
+const CHILDREN: [Kind; 8] = [
+    Kind::StatefulSet,
+    Kind::Pod,
+    Kind::ControllerRevision,
+    Kind::PersistentVolumeClaim,
+    Kind::Service,
+    Kind::ConfigMap,
+    Kind::Ingress,
+    Kind::PodDisruptionBudget,
+];
+
+/// How many times [`run`] waits at the barrier.
+pub const WATCHES: usize = CHILDREN.len() + 1;
+
+/// Looks after the clouds of one namespace, or of all, and never returns.
+pub async fn run(runtime: &Runtime, shared: Arc<Shared>, scope: Option<&str>, listed: &Barrier) {
+    let (context, client) = (Arc::new(Context::new(runtime.clone(), shared)), &runtime.watch_client);
+    let resource = Kind::SolrCloud.resource();
+    let (trigger, triggers): (UnboundedSender<ObjectRef<DynamicObject>>, _) = unbounded();
+    let children = CHILDREN.map(|kind| {
+        let (mut record, trigger, resource) =
+            (cache_writer(context.cache.clone(), kind), trigger.clone(), resource.clone());
+        let events =
+            events(api(client, kind, scope), Config::default().labels(names::CLOUD_LABEL), format!("{kind:?}s"));
+        follow(events, listed, move |event| {
+            for names in record(event) {
+                drop(
+                    trigger
+                        .unbounded_send(ObjectRef::new_with(&names.cloud, resource.clone()).within(&names.namespace)),
+                );
+            }
+        })
+    });
+
+    // The cache has the clouds themselves, untyped so that a malformed one breaks no watch. The store needs only names.
+    let (mut record, forgetful) = (cache_writer(context.cache.clone(), Kind::SolrCloud), context.clone());
+    let clouds =
+        events(api(client, Kind::SolrCloud, scope), Config::default(), "SolrClouds".into()).map(move |event| {
+            let is_removal = matches!(event, Event::Delete(_) | Event::InitDone);
+            record(event.clone()).iter().filter(|_| is_removal).for_each(|gone| forgetful.forget(gone));
+            Ok(event.modify(|cloud| {
+                cloud.data = serde_json::Value::Null;
+                (cloud.metadata.managed_fields, cloud.metadata.annotations) = (None, None);
+            }))
+        });
+    let writer = Writer::new(resource.clone());
+    let store = writer.as_reader();
+    let passes = Controller::for_stream_with(reflector(writer, clouds).applied_objects(), store, resource.clone())
+        .with_config(controller::Config::default().debounce(Duration::from_millis(20)))
+        .reconcile_on(triggers);
+    let run = async {
+        listed.wait().await;
+        let never_fails = |_, never: &std::convert::Infallible, _| match *never {};
+        passes.run(reconcile, never_fails, context).for_each(|_| ready(())).await;
+    };
+    futures::join!(join_all(children), run);
+}

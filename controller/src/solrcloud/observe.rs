@@ -1,0 +1,147 @@
+//! Builds a pass's snapshot: Kubernetes from the cache, then Solr.
+
+use std::time::Instant;
+
+use k8s_openapi::api::core::v1::Event;
+use kube::api::{DynamicObject, ListParams};
+use kube::{Api, ResourceExt};
+use solrcloud_core::evaluation::reads::Reads;
+use solrcloud_core::io::elections::contents_of;
+use solrcloud_core::io::read;
+use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::io::secrets::{ObserveError, Secrets};
+use solrcloud_core::io::solr::SolrClient;
+use solrcloud_core::model::action::Kind;
+use solrcloud_core::model::names::Names;
+use solrcloud_core::model::snapshot::{Objects, Snapshot, endpoints, owner};
+use solrcloud_core::model::solr_view::SolrView;
+use solrcloud_core::model::{names, zookeeper};
+use solrcloud_core::support::text::excerpt;
+
+use super::context::Context;
+use super::credentials;
+use super::error::PassError;
+use super::memory::Memory;
+use crate::runtime::cache::View;
+use crate::runtime::lock::lock;
+
+pub fn cached_objects(context: &Context, view: &View) -> Result<Objects, PassError> {
+    let mut objects = Objects {
+        stateful_sets: view.all(Kind::StatefulSet)?,
+        pods: view.all(Kind::Pod)?,
+        revisions: view.all(Kind::ControllerRevision)?,
+        claims: view.all(Kind::PersistentVolumeClaim)?,
+        services: view.all(Kind::Service)?,
+        ..Objects::default()
+    };
+    let nodes = lock(&context.runtime.cluster.nodes);
+    let used = objects.pods.iter().filter_map(|pod| nodes.get_key_value(pod.spec.as_ref()?.node_name.as_ref()?));
+    objects.nodes = used.map(|(name, facts)| (name.clone(), facts.clone())).collect();
+    Ok(objects)
+}
+
+/// Adds what no watch brings, and returns the client for this cloud's Solr.
+pub async fn complete(
+    context: &Context,
+    snapshot: &mut Snapshot,
+    memory: &mut Memory,
+) -> Result<SolrClient, PassError> {
+    snapshot.inputs.zookeeper_operator = uses_zookeeper_operator(context, snapshot).await?;
+    snapshot.inputs.creation_error = creation_error(context, snapshot).await?;
+    let claims = &context.shared.claims;
+    claims.tell(&snapshot.names(), snapshot.nodes_away());
+    let mut secrets = Secrets::new(&context.runtime.client, snapshot);
+    let mut problems = Vec::new();
+    let mut unless_missing = |error| match error {
+        ObserveError::Reference(problem) => {
+            problems.push(problem);
+            Ok(())
+        }
+        ObserveError::Api(error) => Err(error),
+    };
+    credentials::bootstrap(&context.runtime.client, &mut secrets, snapshot).await.or_else(&mut unless_missing)?;
+    secrets.references(&context.runtime.client, snapshot).await.or_else(&mut unless_missing)?;
+    let dial = memory.dial.get_or_insert_with(&context.shared.dial).clone();
+    let mut solr = SolrClient { dial, access: Default::default() };
+    match secrets.access(snapshot, false).await {
+        Ok(access) => {
+            solr.access = access;
+            let reads = Reads::before_solr(snapshot);
+            let level = if reads.need_overseer() { ReadLevel::Act } else { ReadLevel::Status };
+            snapshot.solr = read::read(&solr, &endpoints(snapshot), level).await;
+            memory.missing_cores.drop_recent(&mut snapshot.solr, snapshot.now, reads.nodes_to_repair());
+            if reads.need_elections(&snapshot.solr) {
+                snapshot.solr.elections = memory.elections.read(&mut secrets, snapshot).await;
+            } else {
+                memory.elections = Default::default();
+            }
+        }
+        Err(error) => {
+            snapshot.solr = SolrView::unreadable(error.to_string());
+            unless_missing(error)?;
+        }
+    }
+    snapshot.inputs.others_away = claims.away(snapshot);
+    snapshot.inputs.problem = problems.into_iter().next();
+    if let Some(connection) = zookeeper::pending_change(snapshot) {
+        snapshot.inputs.new_zookeeper = Some(contents_of(&connection).await);
+    }
+    Ok(solr)
+}
+
+/// An ensemble stays with whoever runs it; the flag decides only for new ones.
+async fn uses_zookeeper_operator(context: &Context, snapshot: &Snapshot) -> Result<bool, PassError> {
+    if zookeeper::provided(snapshot).is_none() || zookeeper::stateful_set(snapshot).is_some() {
+        return Ok(false);
+    }
+    let names = snapshot.names();
+    let api = Api::<DynamicObject>::namespaced_with(
+        context.runtime.client.clone(),
+        &names.namespace,
+        &Kind::ZookeeperCluster.resource(),
+    );
+    match api.get(&names.part("zookeeper")).await {
+        Ok(cluster) => Ok(owner(&cluster).is_none_or(|owner| snapshot.cloud.metadata.uid.as_ref() == Some(owner))),
+        Err(kube::Error::Api(status)) if status.code == 404 => Ok(context.shared.zookeeper_operator),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A quota or an admission policy that refuses a pod shows only in the StatefulSet's Events.
+async fn creation_error(context: &Context, snapshot: &Snapshot) -> Result<Option<String>, PassError> {
+    let Some(set) = snapshot.stateful_set().filter(|_| snapshot.size() > Some(snapshot.solr_pods().len())) else {
+        return Ok(None);
+    };
+    let about_it =
+        ListParams::default().fields(&format!("involvedObject.uid={}", set.uid().unwrap_or_default())).match_any();
+    let events =
+        Api::<Event>::namespaced(context.runtime.client.clone(), &snapshot.names().namespace).list(&about_it).await?;
+    let creations =
+        events.items.into_iter().filter(|event| event.reason.as_ref().is_some_and(|reason| reason.ends_with("Create")));
+    let latest =
+        creations.max_by_key(|event| (event.last_timestamp.clone(), event.type_.as_deref() == Some("Warning")));
+    let is_refusal =
+        |message: &String| message.contains("forbidden") || message.contains("invalid") || message.contains("denied");
+    Ok(latest.and_then(|event| event.message).filter(is_refusal).map(|message| excerpt(&message)))
+}
+
+/// Asks the API server itself, so that a stale cache never causes a deletion. False if anything has changed.
+pub async fn confirm(context: &Context, names: &Names, seen: &View) -> Result<bool, PassError> {
+    const KINDS: [Kind; 5] =
+        [Kind::SolrCloud, Kind::StatefulSet, Kind::Pod, Kind::ControllerRevision, Kind::PersistentVolumeClaim];
+    let refresh = async |kind: Kind| {
+        let (api, since) = (
+            Api::<DynamicObject>::namespaced_with(context.runtime.client.clone(), &names.namespace, &kind.resource()),
+            Instant::now(),
+        );
+        let query = match kind {
+            Kind::SolrCloud => ListParams::default().fields(&format!("metadata.name={}", names.cloud)),
+            _ => ListParams::default().labels(&format!("{}={}", names::CLOUD_LABEL, names.cloud)),
+        };
+        api.list(&query).await?.items.into_iter().for_each(|object| context.cache.put(kind, object));
+        context.cache.sweep(kind, Some(names), since);
+        Ok::<(), kube::Error>(())
+    };
+    futures::future::try_join_all(KINDS.map(refresh)).await?;
+    Ok(context.cache.view(names).agrees_with(seen, &KINDS))
+}

@@ -1,0 +1,155 @@
+//! One pass over one cloud: observe, decide, store the status, act.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use kube::api::DynamicObject;
+use kube::runtime::controller::Action as Requeue;
+use solrcloud_core::decision::{Decision, decide, history, on_delete, status};
+use solrcloud_core::io::snapshot::{Reader, begin};
+use solrcloud_core::model::action::Kind;
+use solrcloud_core::model::hand_off;
+use solrcloud_core::model::names::Names;
+use solrcloud_core::model::snapshot::Snapshot;
+use solrcloud_core::words::stalls::StallCause;
+use solrcloud_crd::SolrCloudStatus;
+
+use super::act::Actor;
+use super::context::Context;
+use super::error::PassError;
+use super::memory::Memory;
+use super::{observe, solr_steps};
+use crate::runtime::lock::lock;
+
+const AT_ONCE: Duration = Duration::from_millis(20);
+const WHILE_LEFT_ALONE: Duration = Duration::from_secs(5);
+
+/// When to look again, and the error that the pass met and went on from.
+struct Outcome(Duration, Option<(&'static str, String)>);
+
+pub async fn reconcile(cloud: Arc<DynamicObject>, context: Arc<Context>) -> Result<Requeue, Infallible> {
+    let names = Names::of(&*cloud);
+    let known = lock(&context.memories).get(&names).cloned();
+    let (is_first, mut memory) = (known.is_none(), known.unwrap_or_default());
+    context.runtime.metrics.reconciles.inc();
+    let pass = pass(&context, &names, &mut memory);
+    let result = if is_first { context.first_passes.take(pass).await } else { pass.await };
+    let Outcome(wait, error) = match result {
+        Ok(outcome) => outcome,
+        Err(PassError::Api(kube::Error::Api(status))) if matches!(status.code, 404 | 409) => {
+            return Ok(Requeue::requeue(Duration::from_millis(100)));
+        }
+        Err(error) => Outcome(Duration::MAX, Some(("api", error.to_string()))),
+    };
+    if let Some((kind, error)) = &error {
+        tracing::warn!(namespace = names.namespace, cloud = names.cloud, kind, error, "a pass met an error");
+        context.runtime.metrics.count_error(kind);
+    }
+    memory.streak.note(error);
+    let wait = memory.streak.retry_in().map_or(wait, |retry| retry.min(wait));
+    if context.cache.view(&names).get(Kind::SolrCloud, &names.cloud).is_some() {
+        lock(&context.memories).insert(names, memory);
+    } else {
+        context.forget(&names);
+    }
+    Ok(Requeue::requeue(wait))
+}
+
+async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<Outcome, PassError> {
+    let view = context.cache.view(names);
+    let Some(object) = view.all::<DynamicObject>(Kind::SolrCloud)?.pop() else {
+        return Ok(Outcome(WHILE_LEFT_ALONE, None));
+    };
+    let actor = Actor { context, names, cloud: &object, view: &view };
+    if object.data["status"]["observedGeneration"].is_null() {
+        let error = "the SolrCloud CRD is not ours and cannot hold our status; run `kubectl solr install`";
+        return Ok(Outcome(WHILE_LEFT_ALONE, Some(("crd", error.into()))));
+    }
+    if let Some(namespace) = context.runtime.cluster.apache_operator() {
+        return leave_alone(&actor, StallCause::ApacheOperatorRunning { namespace: &namespace }).await;
+    }
+    let mut snapshot = match begin(Reader::Controller, &object, observe::cached_objects(context, &view)?) {
+        Ok(snapshot) => snapshot,
+        Err(error) => return leave_alone(&actor, StallCause::InvalidSpec(&error)).await,
+    };
+    if object.metadata.deletion_timestamp.is_some() {
+        let failed = actor.run(&on_delete(&snapshot), memory).await;
+        return Ok(Outcome(WHILE_LEFT_ALONE, failed.map(|error| ("api", error))));
+    }
+
+    // An edit may be the cure, so it ends every back-off.
+    let subject = (object.metadata.uid.clone(), object.metadata.generation);
+    if std::mem::replace(&mut memory.subject, subject.clone()) != subject {
+        memory.failures.clear();
+    }
+    snapshot.inputs.failures = memory.failures.clone();
+    snapshot.inputs.error_streak = memory.streak.message();
+    let solr = match observe::complete(context, &mut snapshot, memory).await {
+        Err(error) if snapshot.inputs.error_streak.is_some() => {
+            store(&actor, snapshot.status(), &status::failing(&snapshot)).await?;
+            return Err(error);
+        }
+        solr => solr?,
+    };
+    let (snapshot, mut decision) = decide_aside(snapshot).await?;
+    let claim = || context.shared.claims.claim(&snapshot, &decision.leaving_nodes);
+    if decision.is_disruptive && !(observe::confirm(context, names, &view).await? && claim()) {
+        return Ok(Outcome(AT_ONCE, None));
+    }
+    store(&actor, snapshot.status(), &decision.status).await?;
+    context.shared.metrics.record(names, &decision);
+
+    if decision.is_complete {
+        decision.actions.extend(actor.unwanted(&decision.actions));
+    }
+    decision.actions.extend(history::record(&snapshot, &object.data["spec"]));
+    let began = Instant::now();
+    let refused = actor.run(&decision.actions, memory).await;
+    solr_steps::unlist_stopping_nodes(&actor, &decision, began, memory).await;
+    let has_moved = solr_steps::run(&actor, &snapshot, &decision.evaluation, &solr, memory).await;
+    if decision.status.operation.is_none() && refused.is_none() {
+        memory.failures.retain(|key, failure| hand_off::is_remembered(key, failure, snapshot.now));
+    }
+    let is_up = decision.evaluation.cloud.pods.iter().any(|pod| pod.ready);
+    let unreadable = snapshot.solr.cluster.as_ref().err().filter(|_| is_up).map(|error| ("solr", error.clone()));
+    let move_failed = memory
+        .failures
+        .iter()
+        .find(|(key, _)| decision.evaluation.next.solr_steps.iter().any(|step| step.key() == **key));
+    let move_failed = move_failed.map(|(_, failure)| ("move", failure.error.clone()));
+    Ok(Outcome(
+        if has_moved { AT_ONCE } else { decision.look_again_in },
+        refused.map(|error| ("api", error)).or(unreadable).or(move_failed),
+    ))
+}
+
+/// A large cloud takes long enough to plan that it would hold up the others.
+async fn decide_aside(snapshot: Snapshot) -> Result<(Snapshot, Decision), PassError> {
+    let is_large =
+        snapshot.objects.pods.len() > 30 || snapshot.solr.cluster.as_ref().is_ok_and(|state| state.shards.len() > 1000);
+    let work = move || {
+        let decision = decide(&snapshot);
+        (snapshot, decision)
+    };
+    Ok(if is_large { tokio::task::spawn_blocking(work).await? } else { work() })
+}
+
+async fn store(actor: &Actor<'_>, earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> kube::Result<()> {
+    if earlier != status {
+        actor.store_status(status).await?;
+        for event in status::events(earlier, status) {
+            actor.publish(&event).await;
+        }
+    }
+    Ok(())
+}
+
+async fn leave_alone(actor: &Actor<'_>, cause: StallCause<'_>) -> Result<Outcome, PassError> {
+    let stall = cause.stall(actor.names);
+    actor.context.shared.claims.forget(actor.names);
+    let earlier = serde_json::from_value(actor.cloud.data["status"].clone()).unwrap_or_default();
+    let status = status::not_acting(&earlier, actor.cloud.metadata.generation, jiff::Timestamp::now(), &stall);
+    store(actor, &earlier, &status).await?;
+    Ok(Outcome(WHILE_LEFT_ALONE, None))
+}

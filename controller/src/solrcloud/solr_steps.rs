@@ -1,0 +1,112 @@
+//! Carries out a decision's calls to Solr.
+
+use std::time::{Duration, Instant};
+
+use k8s_openapi::api::core::v1::Pod;
+use solrcloud_core::decision::Decision;
+use solrcloud_core::evaluation::Evaluation;
+use solrcloud_core::io::leaders::{Calls, Step};
+use solrcloud_core::io::secrets::Secrets;
+use solrcloud_core::io::solr::SolrClient;
+use solrcloud_core::io::{leaders, replicas};
+use solrcloud_core::model::action::{Event, Kind};
+use solrcloud_core::model::hand_off::HandOff;
+use solrcloud_core::model::moves::Stage;
+use solrcloud_core::model::pod;
+use solrcloud_core::model::snapshot::{Snapshot, endpoints, endpoints_until_stopped};
+use solrcloud_core::model::steps::SolrStep;
+use solrcloud_core::support::text::sentence;
+
+use super::act::Actor;
+use super::memory::Memory;
+
+/// Returns whether the next pass is due at once.
+pub async fn run(
+    actor: &Actor<'_>,
+    snapshot: &Snapshot,
+    evaluation: &Evaluation,
+    solr: &SolrClient,
+    memory: &mut Memory,
+) -> bool {
+    if evaluation.next.hand_off_steps.is_empty() {
+        return move_replicas(actor, snapshot, evaluation, solr, memory).await;
+    }
+    // The replica steps were chosen under the old leaders, and a hand-off takes seconds. They wait for the next pass.
+    hand_over_leaders(actor, snapshot, evaluation, solr, memory).await
+}
+
+/// Returns whether any leader has changed.
+async fn hand_over_leaders(
+    actor: &Actor<'_>,
+    snapshot: &Snapshot,
+    evaluation: &Evaluation,
+    solr: &SolrClient,
+    memory: &mut Memory,
+) -> bool {
+    let (names, admin) =
+        (actor.names, Secrets::new(&actor.context.runtime.client, snapshot).admin(snapshot, solr).await);
+    let log = |hand_off: &HandOff, step: Step| {
+        let shard = hand_off.shard_name();
+        tracing::info!(namespace = names.namespace, cloud = names.cloud, shard, ?step, "a hand-off has taken a step");
+    };
+    let pods = endpoints_until_stopped(snapshot);
+    let calls = Calls { solr, admin: admin.as_ref(), store: memory.elections.store(), pods: &pods, on_step: &log };
+    let outcomes =
+        leaders::execute(&evaluation.next.hand_off_steps, &evaluation.cloud, &calls, &mut memory.failures).await;
+    for (hand_off, outcome) in &outcomes {
+        let event = match outcome {
+            Ok(()) => Event::normal("LeaderHandedOver", format!("Handed {}.", hand_off.describe())),
+            Err(error) => Event {
+                is_warning: true,
+                ..Event::normal(
+                    "LeaderNotHandedOver",
+                    format!("Cannot hand {}: {}", hand_off.describe(), sentence(error)),
+                )
+            },
+        };
+        actor.publish(&event).await;
+    }
+    outcomes.iter().any(|(_, outcome)| outcome.is_ok())
+}
+
+async fn move_replicas(
+    actor: &Actor<'_>,
+    snapshot: &Snapshot,
+    evaluation: &Evaluation,
+    solr: &SolrClient,
+    memory: &mut Memory,
+) -> bool {
+    let via =
+        endpoints(snapshot).into_iter().find(|endpoint| snapshot.solr.answered_by.as_ref() == Some(&endpoint.pod));
+    let Some(via) = via else { return false };
+    let done =
+        replicas::execute(&evaluation.next.solr_steps, &evaluation.cloud, solr, &via, &mut memory.failures).await;
+    for step in &done {
+        if matches!(step, SolrStep::Remove(planned) if planned.stage == Stage::Finishing) {
+            actor.context.shared.metrics.replicas_moved.inc();
+        }
+        let (reason, note) = step.describe();
+        actor.publish(&Event::normal(reason, note)).await;
+    }
+    !done.is_empty()
+}
+
+/// Tells the other nodes to stop using the pods that were deleted after `began`.
+pub async fn unlist_stopping_nodes(actor: &Actor<'_>, decision: &Decision, began: Instant, memory: &Memory) {
+    /// By then the pod has closed its clients' connections, and its preStop hook still runs.
+    const DELAY: Duration = Duration::from_millis(1200);
+    /// Any later, the entry could be that of the pod's replacement.
+    const LATEST: Duration = Duration::from_secs(4);
+    let Some(store) = memory.elections.store().filter(|_| !decision.stopping_followers.is_empty()) else { return };
+    tokio::time::sleep(DELAY).await;
+    let pods: Vec<Pod> = actor.context.cache.view(actor.names).all(Kind::Pod).unwrap_or_default();
+    for (name, node) in &decision.stopping_followers {
+        let is_stopping = pods.iter().any(|pod| pod.metadata.name.as_ref() == Some(name) && pod::is_terminating(pod));
+        if is_stopping
+            && began.elapsed() < LATEST
+            && let Err(error) = store.unlist(node).await
+        {
+            tracing::warn!(node, error, "cannot take a stopping node out of live_nodes");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! From an evaluation to the controller's writes: Kubernetes objects, pod changes and the status.
+
+mod disruption;
+pub mod history;
+pub(crate) mod in_place;
+mod pace;
+mod pod_labels;
+mod pods;
+pub mod preview;
+pub mod status;
+mod storage;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use solrcloud_crd::SolrCloudStatus;
+
+use self::status::findings::Findings;
+use crate::evaluation::{Evaluation, evaluate, rollout_record};
+use crate::model::action::{Action, Verb};
+use crate::model::layout::Layout;
+use crate::model::shard_health::offline_shards;
+use crate::model::snapshot::Snapshot;
+use crate::model::steps::{PodStep, SolrStep};
+use crate::render::Renderer;
+
+/// What the controller does on one pass. It is a pure function of the snapshot.
+#[derive(Debug)]
+pub struct Decision {
+    /// What the decision follows from. Its hand-offs and Solr steps are made after the actions.
+    pub evaluation: Evaluation,
+    /// To be stored before anything is done.
+    pub status: SolrCloudStatus,
+    /// The writes to Kubernetes, in order.
+    pub actions: Vec<Action>,
+    /// Whether the `Apply` actions name every object that the cloud should own, so that others may go.
+    pub is_complete: bool,
+    /// Whether something will be taken away, so that the snapshot must first be confirmed with the API server.
+    pub is_disruptive: bool,
+    /// The Solr nodes whose pods leave the Service on this pass.
+    pub leaving_nodes: Vec<String>,
+    /// The pods that are deleted on this pass and lead no shard, each with its Solr node.
+    pub stopping_followers: Vec<(String, String)>,
+    /// How many active shards have no serving replica.
+    pub unavailable_shards: usize,
+    /// When the next pass is due, if Kubernetes reports no change before then.
+    pub look_again_in: Duration,
+}
+
+/// What is left to do for a cloud that is being deleted.
+pub fn on_delete(snapshot: &Snapshot) -> Vec<Action> {
+    storage::ownership(snapshot)
+}
+
+/// Evaluates the snapshot, and turns the result into writes.
+pub fn decide(snapshot: &Snapshot) -> Decision {
+    let evaluation = evaluate(snapshot);
+    let Evaluation { spec, cloud, next, .. } = &evaluation;
+    let (layout, renderer) = (Layout::of(cloud), Renderer::new(snapshot));
+
+    let protection = disruption::protection(&layout, next);
+    let objects = match spec.is_invalid() {
+        false => renderer.objects(spec.template.as_ref(), next.size, protection),
+        // Nodes are drained whatever the spec says, so the budget must go on following the shards.
+        true => snapshot.stateful_set().and(renderer.disruption_budget(protection)).into_iter().collect(),
+    };
+    let pods = pods::actions(snapshot, &evaluation, &layout, protection);
+    let (claims, cannot_shrink) = storage::actions(snapshot, &layout, spec.is_invalid());
+    let actions = [objects, pods, claims].concat();
+
+    let record =
+        rollout_record::with_steps(evaluation.record.clone(), snapshot, &layout, next, evaluation.is_comparable);
+    let findings = Findings::of(snapshot, &evaluation, &layout, &actions, cannot_shrink);
+    let status = status::status(&findings, &renderer, record);
+
+    let leaves = |pod: &usize| next.pod_steps.contains(&PodStep::Leave(*pod));
+    let leaving_nodes: Vec<_> = (0..cloud.pods.len()).filter(leaves).map(|pod| cloud.pods[pod].node.clone()).collect();
+    let is_disruptive = actions.iter().any(|action| matches!(action.verb, Verb::Delete { .. }))
+        || !leaving_nodes.is_empty()
+        || next.solr_steps.iter().any(|step| matches!(step, SolrStep::Remove(_)))
+        || next.size < cloud.scaling.size;
+    Decision {
+        look_again_in: pace::look_again_in(snapshot, cloud, next, &status),
+        is_complete: spec.template.as_ref().is_some_and(|template| !renderer.keeps_adopted_template(template)),
+        is_disruptive,
+        leaving_nodes,
+        stopping_followers: pods::stopping_followers(&layout, next),
+        unavailable_shards: offline_shards(&layout).count(),
+        status,
+        actions,
+        evaluation,
+    }
+}

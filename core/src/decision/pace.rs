@@ -1,0 +1,49 @@
+//! When the next pass is due.
+
+use std::time::Duration;
+
+use solrcloud_crd::SolrCloudStatus;
+
+use crate::model::cloud_state::CloudState;
+use crate::model::pod::Process;
+use crate::model::rule::Rule;
+use crate::model::snapshot::Snapshot;
+use crate::model::steps::NextSteps;
+
+/// Kubernetes tells us of its changes, but Solr must be asked.
+pub(super) fn look_again_in(
+    snapshot: &Snapshot,
+    cloud: &CloudState,
+    next: &NextSteps,
+    status: &SolrCloudStatus,
+) -> Duration {
+    let runs = cloud.pods.iter().any(|pod| pod.process == Process::Running);
+    let is_moving = next.moves != Default::default() || !next.hand_off_steps.is_empty();
+    let is_waiting = next.plan.hold.is_none() && next.plan.blocked.iter().any(|blocked| blocked.rule < Rule::Spec);
+    let is_active = is_moving || is_waiting || next.plan.under_way().next().is_some() || !next.pod_steps.is_empty();
+    let is_stalled = status.holding("Stalled").is_some();
+    // A pod that Kubernetes refuses to create shows in no watch.
+    let lacks_pods = snapshot.size() > Some(snapshot.solr_pods().len());
+    let (spec, inputs) = (snapshot.spec(), &snapshot.inputs);
+    let reads_unwatched = lacks_pods
+        || inputs.problem.is_some()
+        || inputs.provided_config.is_some()
+        || inputs.new_zookeeper.is_some()
+        || inputs.zookeeper_operator
+        || spec.solr_tls.is_some();
+    // Until a starting pod is ready or has stalled, the clock alone can make it a fault.
+    let is_starting = !is_stalled && !cloud.pods.is_empty();
+    let usual = Duration::from_millis(match () {
+        () if !runs && !is_stalled && lacks_pods => 10_000,
+        () if !runs && (reads_unwatched || is_starting) => 30_000,
+        () if !runs => 120_000,
+        () if is_stalled => 3_000,
+        () if is_active => 400,
+        () if status.operation.is_some() => 1_000,
+        () => 5_000,
+    });
+    let requests = snapshot.requests().unwrap_or_default();
+    let next_slot = status.restart_schedule.iter().filter_map(|schedule| Some(schedule.next.as_ref()?.0));
+    let times = next_slot.chain(requests.iter().filter_map(|request| request.waits_until(snapshot.now)));
+    times.map(|time| time.duration_since(snapshot.now).unsigned_abs()).fold(usual, Duration::min)
+}

@@ -1,0 +1,94 @@
+//! What a status is made from, and the one stall that it reports.
+
+use std::collections::BTreeMap;
+
+use kube::ResourceExt;
+
+use crate::evaluation::Evaluation;
+use crate::evaluation::ensemble::Ensemble;
+use crate::model::action::{Action, Kind, Verb};
+use crate::model::layout::Layout;
+use crate::model::names;
+use crate::model::snapshot::{Snapshot, basic_auth_secret, update_revision};
+use crate::model::stall::{Stall, StallReason};
+use crate::model::steps::NextSteps;
+use crate::model::verdict::Verdict;
+use crate::render;
+use crate::words::stalls::StallCause;
+
+pub(crate) struct Findings<'a> {
+    pub snapshot: &'a Snapshot,
+    pub layout: &'a Layout<'a>,
+    pub next: &'a NextSteps,
+    pub verdicts: &'a BTreeMap<usize, Verdict>,
+    pub ensemble: Option<&'a Ensemble>,
+    pub stall: Option<Stall>,
+    /// Whether the StatefulSet has caught up with the spec.
+    pub is_comparable: bool,
+    /// Whether it, or ZooKeeper's, has not.
+    pub is_edit_on_its_way: bool,
+}
+
+impl<'a> Findings<'a> {
+    pub fn of(
+        snapshot: &'a Snapshot,
+        evaluation: &'a Evaluation,
+        layout: &'a Layout<'a>,
+        actions: &[Action],
+        cannot_shrink: Option<Stall>,
+    ) -> Self {
+        let Evaluation { spec, next, verdicts, ensemble, problem, .. } = evaluation;
+        let stalls = [
+            spec.refusal.clone(),
+            refused_object(snapshot, actions),
+            access_stall(snapshot),
+            next.stall.clone(),
+            ensemble.as_ref().and_then(|ensemble| ensemble.stall.clone()),
+            cannot_shrink,
+            problem.clone(),
+        ];
+        // An edit may be the cure for a failing pod, which shows only once the StatefulSets have accepted it.
+        let is_edit_on_its_way = spec.is_unapplied || actions.iter().any(|action| is_on_its_way(snapshot, action));
+        let unless_being_cured = |stall: Stall| Stall {
+            is_transient: stall.is_transient || (is_edit_on_its_way && stall.reason == StallReason::PodFailing),
+            ..stall
+        };
+        Self {
+            snapshot,
+            layout,
+            next,
+            verdicts,
+            ensemble: ensemble.as_ref(),
+            stall: stalls.into_iter().flatten().map(unless_being_cured).min_by_key(|stall| stall.is_transient),
+            is_comparable: evaluation.is_comparable,
+            is_edit_on_its_way,
+        }
+    }
+}
+
+fn refused_object(snapshot: &Snapshot, actions: &[Action]) -> Option<Stall> {
+    actions.iter().map(Action::key).find_map(|object| {
+        let error = &snapshot.inputs.failures.get(&object).filter(|failure| failure.is_lasting())?.error;
+        Some(StallCause::ObjectRefused { object: &object, error }.stall(&snapshot.names()))
+    })
+}
+
+/// A Solr that refuses our password, or admits anyone, does not fix itself.
+pub(crate) fn access_stall(snapshot: &Snapshot) -> Option<Stall> {
+    if snapshot.solr.credentials_refused {
+        let (secret, error) = (basic_auth_secret(snapshot), snapshot.solr.cluster.as_ref().err()?);
+        return Some(StallCause::CredentialsRefused { secret: secret.as_deref(), error }.stall(&snapshot.names()));
+    }
+    // A security.json that the user manages may admit whom it likes.
+    let is_open = render::bootstrap_secret(snapshot).is_some() && snapshot.solr.refuses_strangers == Some(false);
+    is_open.then(|| StallCause::SolrIsOpen.stall(&snapshot.names()))
+}
+
+/// Whether the action gives a StatefulSet a template that Kubernetes has yet to make a revision of.
+fn is_on_its_way(snapshot: &Snapshot, action: &Action) -> bool {
+    let (Kind::StatefulSet, Verb::Apply(manifest)) = (action.kind, &action.verb) else { return false };
+    let wanted = manifest["metadata"]["annotations"][names::TEMPLATE_DIGEST].as_str();
+    snapshot.stateful_set_named(&action.name).is_none_or(|set| {
+        set.annotations().get(names::TEMPLATE_DIGEST).map(String::as_str) != wanted || update_revision(set).is_none()
+    })
+}

@@ -1,0 +1,180 @@
+//! From a snapshot to the cloud that the planner and the mover work on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::Pod;
+use kube::ResourceExt;
+use solrcloud_crd::{Budget, SolrCloudStatus, UpdateMethod};
+
+use super::failed_restart::FailedRestart;
+use super::verdicts::Rotation;
+use super::{holds, rollout_record, zookeeper_change};
+use crate::model::cloud_state::{CloudState, Drain, PodState, Policy, Scaling};
+use crate::model::cluster_state::ClusterState;
+use crate::model::layout::Layout;
+use crate::model::pod;
+use crate::model::pod::{Identity, Process};
+use crate::model::request::{Ask, Request};
+use crate::model::rule::Hold;
+use crate::model::snapshot::Snapshot;
+use crate::model::solr_view::Overseer;
+use crate::model::stall::Stall;
+use crate::model::verdict::{Mode, Verdict};
+use crate::support::text::sentence;
+use crate::words::stalls::StallCause;
+
+pub(crate) struct Assessment {
+    pub cloud: CloudState,
+    pub verdicts: BTreeMap<usize, Verdict>,
+    pub record: SolrCloudStatus,
+    pub problem: Option<Stall>,
+}
+
+pub(crate) fn assess<'a>(snapshot: &'a Snapshot, rotation: &Rotation<'a>) -> Assessment {
+    let (accepted, bad_request) = rollout_record::accept_requests(snapshot);
+    let pods = snapshot.solr_pods().into_iter();
+    let verdicts = pods.map(|(index, pod)| (index, rotation.verdict(pod, &accepted))).collect();
+    let (deferral, bad_window) = holds::deferral(snapshot);
+    let observed = observed(snapshot, &accepted, &verdicts, &deferral);
+    let (observed, held_scale_down) = across_two_zookeepers(observed, snapshot, deferral.is_some());
+
+    let (record, failed) = if accepted.rollout.is_some() {
+        let layout = Layout::of(&observed);
+        let record = rollout_record::with_recoveries(accepted, snapshot, &layout);
+        let failed = record.rollout.iter().flat_map(|rollout| FailedRestart::all(rollout, &layout)).collect();
+        (record, failed)
+    } else {
+        (accepted, Vec::new())
+    };
+    let (cloud, failed_restart) = holds::with_holds(observed, snapshot, &record, &failed);
+    Assessment { cloud, verdicts, record, problem: bad_request.or(held_scale_down).or(bad_window).or(failed_restart) }
+}
+
+fn observed(
+    snapshot: &Snapshot,
+    record: &SolrCloudStatus,
+    verdicts: &BTreeMap<usize, Verdict>,
+    deferral: &Option<Hold>,
+) -> CloudState {
+    let (spec, pods, requests) = (snapshot.spec(), snapshot.solr_pods(), snapshot.requests().unwrap_or_default());
+    let size = snapshot.size().unwrap_or(0);
+    let count = size.max(pods.keys().last().map_or(0, |last| last + 1));
+    let state_of = |index: usize| match pods.get(&index).zip(verdicts.get(&index)) {
+        Some((pod, verdict)) => pod_state(snapshot, pod, verdict, deferral, &requests),
+        None => missing_pod_state(snapshot, index),
+    };
+    let managed = &spec.update_strategy.managed;
+    let rollout = record.rollout.clone().unwrap_or_default();
+    CloudState {
+        names: snapshot.names(),
+        now: snapshot.now,
+        others_away: snapshot.inputs.others_away.clone(),
+        overseer: snapshot.solr.overseer.clone(),
+        elections: snapshot.solr.elections.clone(),
+        policy: Policy {
+            pods: managed.pod_budget().unwrap_or(Budget::Count(1)),
+            copies: managed.shard_budget().unwrap_or(Budget::Count(1)),
+            single_copy: managed.single_copy_shards,
+            waived: rollout.waived.and_then(|rule| rule.parse().ok()),
+            lose_data: rollout.lose_data,
+            concurrent_moves: spec.scaling.max_concurrent_moves.map_or(2, usize::from).max(1),
+        },
+        earlier_waves: rollout.waves,
+        scaling: Scaling {
+            size,
+            target: spec.pod_count(),
+            vacate: spec.scaling.vacate_pods_on_scale_down != Some(false),
+            never_held_data: record.known_collections.is_empty() && !snapshot.is_first_sight(),
+        },
+        rebalance: record.rebalancing,
+        balances_leaders: record.balancing_leaders,
+        repair: record.repairing.iter().cloned().collect(),
+        failures: snapshot.inputs.failures.clone(),
+        ..CloudState::new((0..count).map(state_of).collect(), snapshot.solr.cluster.clone())
+    }
+}
+
+/// While pods move to another ZooKeeper, neither cluster's state can judge a restart. The pod budget still holds.
+fn across_two_zookeepers(cloud: CloudState, snapshot: &Snapshot, is_deferred: bool) -> (CloudState, Option<Stall>) {
+    if !zookeeper_change::is_changing_by_consent(snapshot, &snapshot.requests().unwrap_or_default()) {
+        return (cloud, None);
+    }
+    let live_nodes = cloud.pods.iter().filter(|pod| pod.is_confirmed_live()).map(|pod| pod.node.clone()).collect();
+    let (scaling, is_parked) =
+        (cloud.scaling, is_deferred || snapshot.spec().update_strategy.method == UpdateMethod::Manual);
+    let stall =
+        (scaling.target < scaling.size && is_parked).then(|| StallCause::ScaleDownAwaitsZookeeper.stall(&cloud.names));
+    let split = CloudState {
+        cluster: Ok(Arc::new(ClusterState { live_nodes, ..ClusterState::default() })),
+        overseer: Overseer::Absent,
+        is_split: true,
+        scaling: Scaling { target: scaling.target.max(scaling.size), ..scaling },
+        ..cloud
+    };
+    (split, stall)
+}
+
+fn pod_state(
+    snapshot: &Snapshot,
+    pod: &Pod,
+    verdict: &Verdict,
+    deferral: &Option<Hold>,
+    requests: &[Request],
+) -> PodState {
+    let name = pod.name_any();
+    let identity = Identity::of(pod);
+    let health = snapshot.solr.health.get(&name).copied();
+    let process = pod::process(pod, health.is_some_and(|health| health.is_live()));
+    let data_persists = identity.is_some_and(|identity| identity.data_persists());
+    let node = pod.spec.as_ref().and_then(|spec| snapshot.objects.nodes.get(spec.node_name.as_ref()?));
+    let evicted = requests.iter().rev().find_map(|request| match &request.ask {
+        Ask::Evict { uid, to, no_room, .. } if pod.metadata.uid.as_ref() == Some(uid) => {
+            Some(Drain::Evict { to: to.clone(), no_room: *no_room })
+        }
+        _ => None,
+    });
+    let is_cordoned = !snapshot.is_run_by_apache() && node.is_some_and(|node| node.cordoned);
+    let fault = pod::fault(pod, snapshot.now);
+    // A broken pod is fixed at any hour.
+    let may_wait = verdict.mode == Mode::Graceful && process == Process::Running && fault.is_none();
+    PodState {
+        core_faults: snapshot.solr.core_faults.get(&name).cloned().unwrap_or_default(),
+        name,
+        node: identity.map(|identity| identity.node()).unwrap_or_default(),
+        zone: node.and_then(|node| node.zone.clone()),
+        process,
+        ready: pod::containers_are_ready(pod),
+        ready_since: pod::ready_since(pod),
+        has_never_been_ready: pod::has_never_been_ready(pod),
+        is_stopping: pod::is_terminating(pod) && pod::endpoint_until_stopped(pod).is_some(),
+        is_cordoned,
+        template_generation: pod::generation_in(pod.metadata.annotations.as_ref()),
+        health,
+        data_persists,
+        restart: verdict.restarts.then(|| verdict.reason.clone()),
+        deferred: deferral.clone().filter(|_| may_wait),
+        leaving_since: pod::leaving_since(pod),
+        fault,
+        drain: evicted.or((is_cordoned && !data_persists).then_some(Drain::Cordon)),
+    }
+}
+
+fn missing_pod_state(snapshot: &Snapshot, index: usize) -> PodState {
+    let names = snapshot.names();
+    let name = names.part(index);
+    let identity =
+        snapshot.next_pod().map(|spec| Identity { spec, name: &name, namespace: &names.namespace, address: "" });
+    PodState {
+        node: identity.map(|identity| identity.node()).unwrap_or_default(),
+        data_persists: identity.is_some_and(|identity| identity.data_persists()),
+        process: Process::Gone,
+        fault: snapshot
+            .inputs
+            .creation_error
+            .as_ref()
+            .map(|error| format!("It cannot be created: {}", sentence(error))),
+        name,
+        ..PodState::default()
+    }
+}

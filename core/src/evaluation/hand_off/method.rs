@@ -1,0 +1,25 @@
+//! Whether a shard can change its leader without failing a write.
+
+use crate::model::cloud_state::CloudState;
+use crate::model::failure::Failure;
+use crate::model::hand_off::{Method, is_remembered, key};
+use crate::model::layout::{PlacedReplica, ShardView};
+
+pub(super) fn recent_failure<'a>(
+    cloud: &'a CloudState,
+    view: &ShardView,
+    leader: &PlacedReplica,
+) -> Option<&'a Failure> {
+    if cloud.failures.is_empty() {
+        return None;
+    }
+    let key = key(&view.shard.to_string(), &leader.replica.name);
+    cloud.failures.get(&key).filter(|failure| is_remembered(&key, failure, cloud.now))
+}
+
+pub(super) fn method(cloud: &CloudState, view: &ShardView) -> Method {
+    // Under perReplicaState an election does not clear the old leader, so nothing would make writes wait.
+    let settings = cloud.cluster.as_ref().ok().and_then(|cluster| cluster.settings.get(&view.shard.collection));
+    let can_pause = cloud.elections.error.is_none() && !settings.is_some_and(|it| it.per_replica_state);
+    if can_pause { Method::PauseWrites } else { Method::FailWrites }
+}

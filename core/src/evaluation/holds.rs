@@ -1,0 +1,70 @@
+//! What keeps restarts from starting although the rules allow them.
+
+use jiff::SignedDuration;
+use solrcloud_crd::{Propagation, SolrCloudStatus, UpdateMethod};
+
+use super::ensemble::Ensemble;
+use super::failed_restart::FailedRestart;
+use super::spec::SpecCheck;
+use super::{failed_restart, rollout_record};
+use crate::model::cloud_state::{CloudState, Scaling};
+use crate::model::rule::{Hold, Rule};
+use crate::model::schedule;
+use crate::model::snapshot::Snapshot;
+use crate::model::stall::Stall;
+use crate::words::holds::HoldCause;
+use crate::words::stalls::StallCause;
+
+/// Why a Graceful change is not for now, and the stall if the maintenance windows cannot be read.
+pub(super) fn deferral(snapshot: &Snapshot) -> (Option<Hold>, Option<Stall>) {
+    let (managed, names) = (&snapshot.spec().update_strategy.managed, snapshot.names());
+    match schedule::next_window(&managed.maintenance_windows, snapshot.now) {
+        Err(error) => {
+            let field = "updateStrategy.managed.maintenanceWindows";
+            let stall = StallCause::InvalidSchedule { field, error: &error }.stall(&names);
+            (Some(HoldCause::Stalled(Rule::Window, &stall).hold(&names)), Some(stall))
+        }
+        Ok(_) if managed.propagation == Propagation::OnRestart => (Some(HoldCause::Parked.hold(&names)), None),
+        Ok(opens) => (opens.map(|opens| HoldCause::WindowOpensAt(opens).hold(&names)), None),
+    }
+}
+
+/// The cloud under a pause, a settle time or a failed restart. A failed restart that is not retried is also a stall.
+pub(super) fn with_holds(
+    cloud: CloudState,
+    snapshot: &Snapshot,
+    record: &SolrCloudStatus,
+    failed: &[FailedRestart],
+) -> (CloudState, Option<Stall>) {
+    let stall = failed.iter().find(|failed| !failed.is_retried(&cloud)).map(|failed| failed.stall.clone());
+    let cloud = if stall.is_none() { failed_restart::retry_first(failed, cloud) } else { cloud };
+    let cause = match &stall {
+        _ if snapshot.is_paused() => Some(HoldCause::Paused),
+        _ if snapshot.spec().update_strategy.method == UpdateMethod::Manual => Some(HoldCause::Manual),
+        Some(stall) => Some(HoldCause::Stalled(Rule::NoLeader, stall)),
+        // A retry would wait for ever for its own pod to settle.
+        None => settling(snapshot, record).filter(|_| failed.is_empty()),
+    };
+    (CloudState { hold: cause.map(|cause| cause.hold(&cloud.names)), ..cloud }, stall)
+}
+
+fn settling(snapshot: &Snapshot, record: &SolrCloudStatus) -> Option<HoldCause<'static>> {
+    let seconds = snapshot.spec().update_strategy.managed.settle_seconds.filter(|seconds| *seconds > 0)?;
+    let settle = SignedDuration::from_secs(seconds.into());
+    let rollout = record.rollout.as_ref().filter(|rollout| !rollout.restarts.is_empty())?;
+    match rollout_record::calm_since(rollout).map(|since| since.saturating_add(settle).unwrap_or(since)) {
+        Some(until) => (until > snapshot.now).then_some(HoldCause::SettlingUntil(until)),
+        None => Some(HoldCause::SettlingAfterThisWave(settle)),
+    }
+}
+
+/// A refused spec restarts and scales nothing, and ZooKeeper restarts before Solr does.
+pub(super) fn with_spec_and_zookeeper(cloud: CloudState, spec: &SpecCheck, ensemble: Option<&Ensemble>) -> CloudState {
+    if let Some(refusal) = &spec.refusal {
+        let hold = Some(HoldCause::Stalled(Rule::Spec, refusal).hold(&cloud.names));
+        return CloudState { hold, scaling: Scaling { target: cloud.scaling.size, ..cloud.scaling }, ..cloud };
+    }
+    let zookeeper =
+        ensemble.is_some_and(Ensemble::is_restarting).then(|| HoldCause::ZookeeperRestarts.hold(&cloud.names));
+    CloudState { hold: cloud.hold.or(zookeeper), ..cloud }
+}

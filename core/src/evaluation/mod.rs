@@ -1,0 +1,76 @@
+//! From a snapshot to what should happen next.
+//!
+//! The controller, the plugin, a saved report and the simulation all call [`evaluate`], so the plan on the screen is
+//! the plan that runs. Each stage returns a new value, and changes nothing that an earlier stage returned.
+
+pub mod apache;
+pub(crate) mod cloud;
+pub(crate) mod ensemble;
+pub(crate) mod failed_restart;
+pub mod hand_off;
+pub mod health;
+mod holds;
+pub mod mover;
+pub mod next_steps;
+pub mod plan;
+pub mod reads;
+pub mod requests;
+pub(crate) mod rollout_record;
+pub(crate) mod spec;
+pub(crate) mod template_diff;
+pub mod validate;
+pub mod verdicts;
+pub(crate) mod zookeeper_change;
+
+use std::collections::BTreeMap;
+
+use solrcloud_crd::SolrCloudStatus;
+
+use self::cloud::Assessment;
+use self::ensemble::Ensemble;
+use self::spec::SpecCheck;
+use self::verdicts::Rotation;
+use crate::model::cloud_state::CloudState;
+use crate::model::layout::Layout;
+use crate::model::snapshot::Snapshot;
+use crate::model::stall::Stall;
+use crate::model::steps::NextSteps;
+use crate::model::verdict::Verdict;
+
+/// Everything that follows from one snapshot, before any of it is turned into writes.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    pub(crate) spec: SpecCheck,
+    /// How each pod that exists becomes current, by ordinal.
+    pub verdicts: BTreeMap<usize, Verdict>,
+    /// The stored status, with new requests accepted and finished restarts noted.
+    pub record: SolrCloudStatus,
+    pub(crate) ensemble: Option<Ensemble>,
+    /// The pods and Solr's state, as the planner and the mover saw them.
+    pub cloud: CloudState,
+    /// The plan, the moves, and the steps to take now.
+    pub next: NextSteps,
+    /// Whether the StatefulSet has a revision for the spec, so that the verdicts are complete.
+    pub is_comparable: bool,
+    /// A request, schedule or window that cannot be read, or a restart that has gone wrong.
+    pub problem: Option<Stall>,
+}
+
+/// Works out what should happen to the cloud.
+pub fn evaluate(snapshot: &Snapshot) -> Evaluation {
+    let spec = SpecCheck::of(snapshot);
+    let rotation = spec.rotation(snapshot);
+    evaluate_against(snapshot, spec, &rotation)
+}
+
+/// The same, with the pods compared with a template that may not be applied yet.
+pub(crate) fn evaluate_against<'a>(snapshot: &'a Snapshot, spec: SpecCheck, rotation: &Rotation<'a>) -> Evaluation {
+    let ensemble = ensemble::ensemble(snapshot);
+    let Assessment { cloud, verdicts, record, problem } = cloud::assess(snapshot, rotation);
+    let cloud = holds::with_spec_and_zookeeper(cloud, &spec, ensemble.as_ref());
+    let is_comparable = rotation.is_comparable();
+    let next = next_steps::next_steps(&Layout::of(&cloud));
+    // Until the StatefulSet has the spec's template, a restart would bring a pod back on the old one.
+    let next = if is_comparable { next } else { next.without_restarts() };
+    Evaluation { spec, verdicts, record, ensemble, cloud, next, is_comparable, problem }
+}

@@ -1,0 +1,62 @@
+//! Evens out replicas. Every move takes from a fullest pod that can give, so no replica moves twice.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::placement::Placement;
+use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth};
+use crate::model::moves::{Move, Purpose};
+
+/// Evening out waits for every pod to be up, and for restarts and a scale-down, which would undo it.
+pub fn may_begin(layout: &Layout) -> bool {
+    let cloud = layout.cloud();
+    let is_calm = |pod: usize| {
+        let pod_state = &cloud.pods[pod];
+        layout.is_up(pod) && (pod_state.restart.is_none() || pod_state.deferred.is_some())
+    };
+    cloud.complete_state().is_ok() && cloud.pods.len() == cloud.scaling.target && (0..cloud.pods.len()).all(is_calm)
+}
+
+pub(super) fn even_out(placement: &mut Placement) -> Vec<Move> {
+    let mut pods: Vec<usize> = (0..placement.load.len()).filter(|&pod| placement.is_candidate(pod)).collect();
+    let mut moves = Vec::new();
+    let mut moved = HashSet::new();
+    loop {
+        pods.sort_by_key(|&pod| (placement.load[pod], pod));
+        let load = &placement.load;
+        let mut pairs = pods
+            .iter()
+            .rev()
+            .flat_map(|&from| pods.iter().take_while(move |&&to| load[to] + 1 < load[from]).map(move |&to| (from, to)));
+        let next = pairs.find_map(|(from, to)| Some((best_to_give(placement, &moved, from, to)?, from, to)));
+        let Some(((shard, placed), from, to)) = next else { return moves };
+        moved.insert((shard, from));
+        moves.push(placement.assign(shard, placed, to, Purpose::Rebalance));
+    }
+}
+
+/// A replica of the collection that the two pods share least evenly; a follower before a leader.
+fn best_to_give<'a>(
+    placement: &Placement<'a>,
+    moved: &HashSet<(usize, usize)>,
+    from: usize,
+    to: usize,
+) -> Option<(usize, &'a PlacedReplica<'a>)> {
+    let layout = placement.layout;
+    let collection = |shard: usize| layout.shards[shard].shard.collection.as_str();
+    let mut surplus: HashMap<&str, i64> = HashMap::new();
+    for (pod, sign) in [(from, 1), (to, -1)] {
+        let kept = layout.shards_on[pod].iter().filter(|&&shard| !moved.contains(&(shard, pod)));
+        kept.for_each(|&shard| *surplus.entry(collection(shard)).or_default() += sign);
+    }
+    let movable = layout.shards_on[from].iter().filter_map(|&shard| {
+        let view = &layout.shards[shard];
+        let placed =
+            view.replicas().iter().find(|placed| placed.pod == Some(from) && placed.state == ReplicaHealth::Serving)?;
+        let is_calm = view.is_searched() && view.has_leader() && !view.is_busy && !placed.is_moving;
+        let crowds_a_zone = placement.shares_zone(shard, placed, to) && !placement.shares_zone(shard, placed, from);
+        let fits = !crowds_a_zone && !placement.holders(shard, placed).any(|holder| holder == to);
+        (is_calm && fits && !moved.contains(&(shard, from))).then_some((shard, placed))
+    });
+    movable.min_by_key(|&(shard, placed)| (Reverse(surplus.get(collection(shard))), placed.leads()))
+}

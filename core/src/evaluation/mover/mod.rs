@@ -1,0 +1,202 @@
+//! The mover: add a replica on a chosen pod, wait until it is active, and only then delete the source.
+//!
+//! It remembers nothing. A new replica's core name says which replica it replaces, so every pass reads the moves
+//! in flight back from the cluster state, and a crash between any two calls loses nothing.
+
+mod balance;
+mod placement;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use self::balance::may_begin as may_rebalance;
+use self::placement::{Placement, describe};
+use crate::model::cloud_state::{CloudState, Drain};
+use crate::model::cluster_state::ClusterState;
+use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
+use crate::model::moves::{Move, Moves, Purpose, Stage, Stranded, Stuck};
+use crate::model::pod::Process;
+use crate::model::request::NoRoom;
+use crate::model::rule::Rule;
+
+/// Every move that the cloud calls for.
+pub fn plan_moves(layout: &Layout) -> Moves {
+    let mut placement = Placement::new(layout);
+    let mut all = Moves::default();
+    for view in &layout.shards {
+        all.moves.extend(view.moves.iter().map(|&(source, placed)| in_flight(layout, view, source, placed)));
+    }
+    for (index, view) in layout.shards.iter().enumerate() {
+        for placed in view.replicas().iter().filter(|placed| !placed.is_moving) {
+            let Some(purpose) = purpose(layout, view, placed) else { continue };
+            match place(&mut placement, index, placed, purpose) {
+                Ok(planned) => all.moves.push(planned),
+                Err((reason, cannot_proceed)) => all.stuck.push(Stuck {
+                    shard: view.shard.to_string(),
+                    replica: placed.replica.name.clone(),
+                    from: layout.place_of(placed).into(),
+                    purpose,
+                    reason,
+                    cannot_proceed,
+                    source_pod: placed.pod,
+                }),
+            }
+        }
+    }
+
+    // A drain that cannot finish does not start.
+    let hopeless = all.stuck.iter().filter(|stuck| stuck.cannot_proceed);
+    let hopeless: Vec<_> = hopeless.map(|stuck| (stuck.purpose, stuck.source_pod)).collect();
+    all.moves.retain(|planned| {
+        let dooms = |&(purpose, pod): &(Purpose, Option<usize>)| match purpose {
+            Purpose::ScaleDown => planned.purpose == purpose,
+            Purpose::Evict => planned.purpose == purpose && planned.source_pod == pod,
+            _ => false,
+        };
+        !planned.is_unstarted() || !hopeless.iter().any(dooms)
+    });
+    let only_evens_out = all.moves.iter().all(|planned| planned.purpose == Purpose::Rebalance);
+    if layout.cloud().rebalance && only_evens_out && balance::may_begin(layout) {
+        all.moves.extend(balance::even_out(&mut placement));
+    }
+    all
+}
+
+/// Why this replica must leave its place, if it must.
+fn purpose(layout: &Layout, view: &ShardView, placed: &PlacedReplica) -> Option<Purpose> {
+    let cloud = layout.cloud();
+    let pod_state = placed.pod.map(|pod| &cloud.pods[pod]);
+    let died_with_its_pod =
+        placed.state == ReplicaHealth::Lost && pod_state.is_some_and(|pod_state| !pod_state.data_persists);
+    let can_be_rebuilt = view.has_leader() || (cloud.policy.lose_data && is_beyond_repair(view));
+    let is_asked_for = placed.state.is_dead() && cloud.repair.contains(&placed.replica.node);
+    if view.is_searched() && (died_with_its_pod || is_asked_for) && can_be_rebuilt {
+        return Some(Purpose::Repair);
+    }
+    let (pod, pod_state) = (placed.pod?, pod_state?);
+    let is_leaving =
+        pod_state.leaving_since.is_some() && pod_state.restart.is_some() && pod_state.process != Process::Gone;
+    let must_go = !pod_state.data_persists || placed.can_lead();
+    match cloud.drain_of(pod) {
+        _ if is_leaving && must_go && layout.must_evacuate(pod, view) => Some(Purpose::Restart),
+        Some(Drain::ScaleDown) => Some(Purpose::ScaleDown),
+        Some(_) => Some(Purpose::Evict),
+        None => None,
+    }
+}
+
+/// No replica that could lead has its data any more.
+pub fn is_beyond_repair(view: &ShardView) -> bool {
+    let is_gone = |placed: &PlacedReplica| matches!(placed.state, ReplicaHealth::Lost | ReplicaHealth::Vanished);
+    view.replicas().iter().filter(|placed| placed.can_lead()).all(is_gone)
+}
+
+fn place(
+    placement: &mut Placement,
+    index: usize,
+    placed: &PlacedReplica,
+    purpose: Purpose,
+) -> Result<Move, (String, bool)> {
+    let layout = placement.layout;
+    let view = &layout.shards[index];
+    let dropped = |stage| Move { to: None, stage, ..describe(layout, view, placed, None, purpose) };
+    if purpose == Purpose::Repair && !view.has_leader() {
+        return Ok(dropped(Stage::Finishing));
+    }
+    if view.is_busy {
+        return Err((format!("{} is being split or restored.", view.shard), purpose == Purpose::Restart));
+    }
+    if !view.has_leader() {
+        let is_hopeless = is_beyond_repair(view) || purpose == Purpose::Restart;
+        return Err((format!("{} has no leader yet, and a new replica needs one.", view.shard), is_hopeless));
+    }
+    let (only, no_room) = match placed.pod.and_then(|pod| layout.cloud().drain_of(pod)) {
+        Some(Drain::Evict { to, no_room }) if purpose == Purpose::Evict => (to.as_deref(), *no_room),
+        _ => (None, NoRoom::Refuse),
+    };
+    let mut found = placement.target(index, placed, only, false);
+    if found == Err(placement::NoTarget::Ever) && no_room != NoRoom::Refuse {
+        found = match no_room {
+            // A pod that is away for a restart is no reason to give up a replica for good.
+            _ if placement.has_room_once_all_are_up(index, only) => Err(placement::NoTarget::Yet),
+            NoRoom::Stack => placement.target(index, placed, only, true),
+            _ => found,
+        };
+    }
+    match found {
+        Ok(target) => Ok(placement.assign(index, placed, target, purpose)),
+        Err(placement::NoTarget::Yet) => Err((format!("No pod that could take {} is up.", view.shard), false)),
+        Err(placement::NoTarget::Ever) if no_room == NoRoom::Drop && may_remove(view, placed) => {
+            Ok(dropped(Stage::Finishing))
+        }
+        Err(placement::NoTarget::Ever) => {
+            let why = only.map_or("Every other pod has a replica of it, or is leaving.".into(), |to| {
+                format!("{to} has a replica of it, or is leaving.")
+            });
+            Err((format!("No pod can take {} from {}. {why}", view.shard, layout.place_of(placed)), true))
+        }
+    }
+}
+
+fn in_flight(layout: &Layout, view: &ShardView, source: usize, placed: usize) -> Move {
+    let cloud = layout.cloud();
+    let (source, placed) = (&view.replicas()[source], &view.replicas()[placed]);
+    let is_bad_place = placed.pod.is_some_and(|pod| {
+        let pod_state = &cloud.pods[pod];
+        pod_state.fault.is_some() || pod_state.leaving_since.is_some() || cloud.drain_of(pod).is_some()
+    });
+    let is_done = placed.state == ReplicaHealth::Serving && (!is_bad_place || source.state != ReplicaHealth::Serving);
+    // Another cloud that shares the cluster finishes its own moves.
+    let is_ours =
+        |placed: &PlacedReplica| placed.pod.is_some() || cloud.names.ordinal_of_node(&placed.replica.node).is_some();
+    let is_given_up = placed.state.is_dead() && cloud.repair.contains(&placed.replica.node);
+    let stage = match () {
+        () if !is_ours(placed) && !is_given_up => Stage::Copying,
+        () if is_done && may_remove(view, source) => Stage::Finishing,
+        () if !is_done && (is_bad_place || placed.state.is_dead()) && may_remove(view, placed) => {
+            Stage::Undoing(placed.replica.name.clone())
+        }
+        () => Stage::Copying,
+    };
+    let fallback = if source.state.is_dead() { Purpose::Repair } else { Purpose::Rebalance };
+    let purpose = if is_given_up { Purpose::Repair } else { purpose(layout, view, source).unwrap_or(fallback) };
+    let stranded = match () {
+        () if stage != Stage::Copying => None,
+        // A source that is only down will be back to lead.
+        () if !view.has_leader() && source.state != ReplicaHealth::Down => Some(Stranded::NoLeader),
+        () => (view.has_leader() && placed.state.is_dead()).then_some(Stranded::DeadCopy),
+    };
+    Move {
+        to: Some(layout.place_of(placed).into()),
+        stage,
+        stranded,
+        ..describe(layout, view, source, placed.pod, purpose)
+    }
+}
+
+/// Solr deletes any replica that it is told to, the last one too. This is the only guard.
+fn may_remove(view: &ShardView, doomed: &PlacedReplica) -> bool {
+    let others = || view.replicas().iter().filter(|placed| placed.replica.name != doomed.replica.name);
+    let has_successor = others().any(|placed| placed.state == ReplicaHealth::Serving && placed.can_lead());
+    let feeds_a_recovery = doomed.leads() && others().any(|placed| placed.state == ReplicaHealth::Recovering);
+    view.has_leader() && has_successor && !feeds_a_recovery
+}
+
+/// Whether the replica that the move is to delete still leads its shard. Deleting it now could lose writes.
+pub fn awaits_hand_off(planned: &Move, layout: &Layout) -> bool {
+    let Some(doomed) = planned.doomed().filter(|_| layout.cloud().policy.waived != Some(Rule::HandOff)) else {
+        return false;
+    };
+    let is_its_shard =
+        |view: &&ShardView| view.shard.name == planned.shard && view.shard.collection == planned.collection;
+    let view = layout.shards.iter().find(is_its_shard).filter(|view| !view.is_retired());
+    view.is_some_and(|view| view.replicas().iter().any(|placed| placed.replica.name == doomed && placed.leads()))
+}
+
+/// Whether a deletion that was planned is still called for under a newer cluster state.
+pub fn is_still_due(planned: &Move, cloud: &CloudState, newer: Arc<ClusterState>) -> bool {
+    let again = CloudState { cluster: Ok(newer), ..cloud.clone() };
+    let layout = Layout::of(&again);
+    plan_moves(&layout).moves.contains(planned) && !awaits_hand_off(planned, &layout)
+}

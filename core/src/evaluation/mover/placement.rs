@@ -1,0 +1,124 @@
+//! Chooses the pod that takes a replica.
+
+use std::collections::HashMap;
+
+use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
+use crate::model::moves::{Move, Purpose, Stage};
+
+#[derive(PartialEq)]
+pub(super) enum NoTarget {
+    /// A pod could take the replica once it is up.
+    Yet,
+    Ever,
+}
+
+/// The layout, with the moves planned so far taken as done.
+pub(super) struct Placement<'a> {
+    pub layout: &'a Layout<'a>,
+    /// For each pod, how many replicas it has.
+    pub load: Vec<usize>,
+    /// For each shard, the pods that are due to receive a replica.
+    incoming: HashMap<usize, Vec<usize>>,
+}
+
+impl<'a> Placement<'a> {
+    pub fn new(layout: &'a Layout<'a>) -> Self {
+        let mut load = vec![0; layout.live.len()];
+        for view in &layout.shards {
+            let stays = |index: usize| !view.moves.iter().any(|(source, _)| *source == index);
+            let staying =
+                view.replicas().iter().enumerate().filter(|(index, placed)| stays(*index) && !placed.state.is_dead());
+            staying.filter_map(|(_, placed)| placed.pod).for_each(|pod| load[pod] += 1);
+        }
+        Self { layout, load, incoming: HashMap::new() }
+    }
+
+    /// Whether the pod is here to stay.
+    pub fn is_candidate(&self, pod: usize) -> bool {
+        let (cloud, pod_state) = (self.layout.cloud(), &self.layout.cloud().pods[pod]);
+        pod_state.leaving_since.is_none()
+            && pod_state.fault.is_none()
+            && pod_state.drain.is_none()
+            && !cloud.is_departing(pod)
+    }
+
+    /// Whether a pod that is here to stay, up or not, has no replica of the shard.
+    pub fn has_room_once_all_are_up(&self, shard: usize, only: Option<&str>) -> bool {
+        let cloud = self.layout.cloud();
+        let is_due = |pod| self.incoming.get(&shard).is_some_and(|pods| pods.contains(&pod));
+        cloud.pods.iter().enumerate().any(|(pod, pod_state)| {
+            let is_allowed =
+                pod_state.drain.is_none() && !cloud.is_departing(pod) && only.is_none_or(|only| pod_state.name == only);
+            is_allowed && !self.layout.shards[shard].is_on(pod) && !is_due(pod)
+        })
+    }
+
+    /// The pods that hold the shard or soon will, apart from through this replica.
+    pub fn holders(&self, shard: usize, source: &PlacedReplica) -> impl Iterator<Item = usize> {
+        let others =
+            self.layout.shards[shard].replicas().iter().filter(|placed| placed.replica.name != source.replica.name);
+        others.filter_map(|placed| placed.pod).chain(self.incoming.get(&shard).into_iter().flatten().copied())
+    }
+
+    /// Whether another replica of the shard is in this pod's zone.
+    pub fn shares_zone(&self, shard: usize, source: &PlacedReplica, pod: usize) -> bool {
+        let pods = &self.layout.cloud().pods;
+        pods[pod].zone.is_some() && self.holders(shard, source).any(|holder| pods[holder].zone == pods[pod].zone)
+    }
+
+    /// Another zone first, then a pod that need not restart, then the least loaded.
+    pub fn target(
+        &self,
+        shard: usize,
+        source: &PlacedReplica,
+        only: Option<&str>,
+        may_stack: bool,
+    ) -> Result<usize, NoTarget> {
+        let pods = &self.layout.cloud().pods;
+        let is_home = |pod: usize| source.pod == Some(pod);
+        // A replica that is gone from its disk is rebuilt where it was.
+        let is_free = |pod: usize| match is_home(pod) {
+            true => matches!(source.state, ReplicaHealth::Lost | ReplicaHealth::RecoveryFailed),
+            false => may_stack || !self.holders(shard, source).any(|holder| holder == pod),
+        };
+        let is_allowed =
+            |&pod: &usize| self.is_candidate(pod) && only.is_none_or(|only| pods[pod].name == only) && is_free(pod);
+        let best = (0..pods.len()).filter(is_allowed).min_by_key(|&pod| {
+            let is_outdated = pods[pod].restart.is_some();
+            (!self.layout.is_up(pod), !is_home(pod), self.shares_zone(shard, source, pod), is_outdated, self.load[pod])
+        });
+        best.ok_or(NoTarget::Ever).and_then(|pod| self.layout.is_up(pod).then_some(pod).ok_or(NoTarget::Yet))
+    }
+
+    pub fn assign(&mut self, shard: usize, source: &PlacedReplica, target: usize, purpose: Purpose) -> Move {
+        if let Some(pod) = source.pod.filter(|_| !source.state.is_dead()) {
+            self.load[pod] = self.load[pod].saturating_sub(1);
+        }
+        self.load[target] += 1;
+        self.incoming.entry(shard).or_default().push(target);
+        describe(self.layout, &self.layout.shards[shard], source, Some(target), purpose)
+    }
+}
+
+pub(super) fn describe(
+    layout: &Layout,
+    view: &ShardView,
+    source: &PlacedReplica,
+    target: Option<usize>,
+    purpose: Purpose,
+) -> Move {
+    Move {
+        collection: view.shard.collection.clone(),
+        shard: view.shard.name.clone(),
+        replica: source.replica.name.clone(),
+        core: source.replica.core.clone(),
+        kind: source.replica.kind,
+        from: layout.place_of(source).into(),
+        to: target.map(|pod| layout.cloud().pods[pod].name.clone()),
+        purpose,
+        stage: Stage::Queued,
+        source_pod: source.pod,
+        target_pod: target,
+        stranded: None,
+    }
+}

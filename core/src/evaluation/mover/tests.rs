@@ -1,0 +1,159 @@
+use super::*;
+use crate::decision;
+use crate::evaluation::next_steps::next_steps;
+use crate::model::action::Verb;
+use crate::model::cluster_state::ReplicaType;
+use crate::model::failure::Failure;
+use crate::model::layout::replacement_core;
+use crate::model::names;
+use crate::model::rule::Hold;
+use crate::model::snapshot::NodeFacts;
+use crate::model::solr_view::{CoreFault, Health};
+use crate::model::stall::StallReason;
+use crate::model::steps::SolrStep;
+use crate::testing::{cloud_state, state};
+
+fn evicting(mut cloud: CloudState, pod: usize, no_room: NoRoom) -> CloudState {
+    cloud.pods[pod].drain = Some(Drain::Evict { to: None, no_room });
+    cloud
+}
+
+fn targets(cloud: &CloudState) -> Vec<(Option<usize>, Option<usize>)> {
+    plan_moves(&Layout::of(cloud)).moves.iter().map(|planned| (planned.source_pod, planned.target_pod)).collect()
+}
+
+/// The shard's last replica replaces its first.
+fn mid_move(shard: &str) -> CloudState {
+    let mut cloud = evicting(cloud_state(4, &[shard]), 0, NoRoom::Refuse);
+    state(&mut cloud).shards[0].replicas.last_mut().unwrap().core = replacement_core("docs", "shard1", "core_node10");
+    cloud
+}
+
+fn stage(cloud: &CloudState) -> Stage {
+    plan_moves(&Layout::of(cloud)).moves.remove(0).stage
+}
+
+#[test]
+fn a_target_is_in_another_zone_then_current_then_least_loaded() {
+    let mut cloud = evicting(cloud_state(5, &["0T 1*", "2*", "3* 2"]), 0, NoRoom::Refuse);
+    assert_eq!(targets(&cloud), [(Some(0), Some(4))]);
+    cloud.pods[4].restart = Some("outdated".into());
+    assert_eq!(targets(&cloud), [(Some(0), Some(3))]);
+    cloud.pods.iter_mut().zip("babaa".chars()).for_each(|(pod, zone)| pod.zone = Some(zone.into()));
+    assert_eq!(targets(&cloud), [(Some(0), Some(2))]);
+    assert_eq!(plan_moves(&Layout::of(&cloud)).moves[0].kind, ReplicaType::Tlog);
+}
+
+#[test]
+fn the_source_goes_only_once_its_replacement_is_active() {
+    assert_eq!(stage(&mid_move("0 1* 2r")), Stage::Copying);
+    assert_eq!(stage(&mid_move("0 1* 2")), Stage::Finishing);
+    assert_eq!(stage(&mid_move("0* 1r 2")), Stage::Copying);
+    assert_eq!(stage(&mid_move("0 1* 2f")), Stage::Undoing("core_node12".into()));
+    let mut unconfirmed = mid_move("0 1* 2");
+    unconfirmed.pods[2].health = Some(Health::NotLive);
+    assert_eq!(stage(&unconfirmed), Stage::Copying);
+}
+
+#[test]
+fn with_no_room_nothing_starts_unless_told_to_stack_or_drop() {
+    let with = |no_room| evicting(cloud_state(2, &["0*", "0 1*"]), 0, no_room);
+    assert_eq!(targets(&with(NoRoom::Refuse)), []);
+    assert_eq!(next_steps(&Layout::of(&with(NoRoom::Refuse))).stall.unwrap().reason, StallReason::CannotMove);
+    assert_eq!(targets(&with(NoRoom::Stack)), [(Some(0), Some(1)); 2]);
+    assert_eq!(targets(&with(NoRoom::Drop)), [(Some(0), Some(1)), (Some(0), None)]);
+    assert_eq!(targets(&evicting(cloud_state(2, &["0* 1P"]), 0, NoRoom::Drop)), []);
+}
+
+#[test]
+fn no_copy_is_dropped_for_a_pod_that_is_only_away_nor_while_paused() {
+    let steps = |cloud: &CloudState| next_steps(&Layout::of(cloud)).solr_steps.len();
+    let mut away = evicting(cloud_state(3, &["0 1*"]), 0, NoRoom::Drop);
+    away.pods[2].leaving_since = Some(away.now);
+    assert_eq!(steps(&away), 0);
+    let mut full = evicting(cloud_state(2, &["0 1*"]), 0, NoRoom::Drop);
+    assert_eq!(steps(&full), 1);
+    full.hold = Some(Hold::new(Rule::Paused, ""));
+    assert_eq!(steps(&full), 0);
+}
+
+#[test]
+fn a_move_that_can_copy_nothing_is_a_stall_and_a_repair_can_end_it() {
+    let reason = |cloud: &CloudState| next_steps(&Layout::of(cloud)).stall.map(|stall| stall.reason);
+    assert_eq!([reason(&mid_move("0* 2r")), reason(&mid_move("0f 2r"))], [None, Some(StallReason::ShardHasNoLeader)]);
+    let mut abandoned = mid_move("0* v");
+    assert_eq!(reason(&abandoned), Some(StallReason::DeadReplica));
+    abandoned.repair = ["gone:8983_solr".into()].into();
+    assert_eq!(stage(&abandoned), Stage::Undoing("core_node11".into()));
+}
+
+#[test]
+fn moves_are_bounded_and_back_off_and_a_lasting_failure_quotes_solr() {
+    let mut cloud = evicting(cloud_state(2, &["0*"; 5]), 0, NoRoom::Refuse);
+    let started =
+        |cloud: &CloudState| next_steps(&Layout::of(cloud)).solr_steps.iter().map(SolrStep::key).collect::<Vec<_>>();
+    let first = started(&cloud);
+    assert_eq!(first.len(), 2);
+    (0..3).for_each(|_| Failure::record(&mut cloud.failures, first[0].clone(), "No space left".into(), cloud.now));
+    assert!(!started(&cloud).contains(&first[0]));
+    assert!(next_steps(&Layout::of(&cloud)).stall.unwrap().message.ends_with("No space left."));
+    cloud.now += jiff::SignedDuration::from_secs(8);
+    assert_eq!(started(&cloud), first);
+}
+
+#[test]
+fn a_rebalance_makes_the_fewest_moves() {
+    let mut cloud = cloud_state(4, &["0* 1"; 4]);
+    cloud.rebalance = true;
+    let mut moves = targets(&cloud);
+    moves.sort_by_key(|(_, to)| *to);
+    assert_eq!(moves.iter().map(|(_, to)| to.unwrap()).collect::<Vec<_>>(), [2, 2, 3, 3]);
+    cloud.cluster = crate::testing::cloud_state(4, &["0* 1", "2* 3", "0*"]).cluster;
+    assert_eq!(targets(&cloud), []);
+}
+
+#[test]
+fn a_scale_down_shrinks_only_past_pods_that_are_known_to_be_empty() {
+    let shrinking = |shards: &[&str]| {
+        let mut cloud = cloud_state(4, shards);
+        cloud.scaling.target = 2;
+        cloud
+    };
+    let size = |cloud: &CloudState| next_steps(&Layout::of(cloud)).size;
+    let mut cloud = shrinking(&["2* 3"]);
+    assert_eq!((targets(&cloud), size(&cloud)), (vec![(Some(2), Some(0)), (Some(3), Some(1))], 4));
+    cloud.scaling.vacate = false;
+    assert_eq!((targets(&cloud), size(&cloud)), (vec![], 2));
+    let mut cloud = shrinking(&["0* 1"]);
+    assert_eq!(size(&cloud), 2);
+    cloud.cluster = Err("no answer".into());
+    assert_eq!(size(&cloud), 4);
+}
+
+#[test]
+fn a_repair_rebuilds_in_place_and_never_deletes_the_only_copy() {
+    let mut cloud = cloud_state(3, &["0d 1*", "0d", "v 1* 2"]);
+    cloud.repair = [cloud.pods[0].node.clone(), "gone:8983_solr".into()].into();
+    // Solr calls a node healthy while its cores are still opening.
+    cloud.pods[0].health = Some(Health::Settled);
+    assert_eq!(targets(&cloud), [(None, Some(0))]);
+    cloud.pods[0].core_faults = [1, 2].map(|n| (format!("docs_shard{n}_replica_n0"), CoreFault::Absent)).into();
+    assert_eq!(targets(&cloud), [(Some(0), Some(0)), (None, Some(0))]);
+}
+
+#[test]
+fn a_cordoned_ephemeral_pod_is_emptied_and_only_then_let_go() {
+    let drained = |shard: &str| {
+        let mut snapshot = crate::testing::ephemeral(crate::testing::running(serde_json::json!({}), &[shard]));
+        for (pod, node) in snapshot.objects.pods.iter_mut().zip(["old", "new", "new"]) {
+            pod.spec.as_mut().unwrap().node_name = Some(node.into());
+        }
+        snapshot.objects.nodes.insert("old".into(), NodeFacts { zone: None, cordoned: true });
+        let decision = decision::decide(&snapshot);
+        let is_let_go = decision.actions.iter().any(|action| {
+            matches!(&action.verb, Verb::Patch { patch, .. } if action.name.ends_with("-0") && patch["metadata"]["labels"][names::EMPTY_LABEL] == "true")
+        });
+        (decision.evaluation.next.solr_steps.len(), is_let_go)
+    };
+    assert_eq!([drained("0 1*"), drained("2 1*")], [(1, false), (0, true)]);
+}

@@ -1,0 +1,39 @@
+//! Which pods leave the Service, return to it or are deleted now.
+
+use jiff::SignedDuration;
+
+use crate::model::cloud_state::CloudState;
+use crate::model::plan::{Phase, Plan};
+use crate::model::pod::Process;
+use crate::model::rule::Rule;
+use crate::model::steps::PodStep;
+
+/// How long a pod is out of the common Service before it is deleted. Its preStop hook waits some more.
+const DRAIN: SignedDuration = SignedDuration::from_secs(1);
+
+pub(super) fn pod_steps(cloud: &CloudState, plan: &Plan) -> Vec<PodStep> {
+    let first = plan.waves.first().map_or(&[][..], |wave| &wave.pods);
+    let step = |pod: usize| {
+        let pod_state = &cloud.pods[pod];
+        let phase = first.iter().find(|planned| planned.pod == pod).map(|planned| planned.phase);
+        let is_idle = pod_state.process == Process::NeverRan
+            || (pod_state.process == Process::Stopped && pod_state.data_persists);
+        // What holds back serving pods for the cloud's sake must not hold back fixing a broken one.
+        let is_held = plan
+            .hold
+            .as_ref()
+            .is_some_and(|hold| !is_idle || !matches!(hold.rule, Rule::Moving | Rule::Settle | Rule::Zookeeper));
+        match (phase, pod_state.leaving_since) {
+            (Some(Phase::Leaving), Some(since)) => {
+                (is_idle || cloud.now.duration_since(since).abs() >= DRAIN).then_some(PodStep::Delete(pod))
+            }
+            (Some(Phase::Moving | Phase::HandingOver), _) => None,
+            (_, Some(_)) => (pod_state.process != Process::Gone).then_some(PodStep::Return(pod)),
+            (Some(Phase::Next), None) if !is_held => {
+                Some(if is_idle { PodStep::Delete(pod) } else { PodStep::Leave(pod) })
+            }
+            _ => None,
+        }
+    };
+    (0..cloud.pods.len()).filter_map(step).collect()
+}

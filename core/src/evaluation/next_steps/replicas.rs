@@ -1,0 +1,53 @@
+//! Which replicas are added or deleted now.
+
+use std::collections::HashSet;
+
+use crate::evaluation::mover::awaits_hand_off;
+use crate::model::layout::Layout;
+use crate::model::moves::{Moves, Stage};
+use crate::model::steps::{PodStep, SolrStep};
+
+pub(super) fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<SolrStep> {
+    let cloud = layout.cloud();
+    let is_going = |pod: usize| pod_steps.contains(&PodStep::Leave(pod)) || pod_steps.contains(&PodStep::Delete(pod));
+    let is_due = |key: String| !cloud.failures.get(&key).is_some_and(|failure| failure.is_backing_off(cloud.now));
+    // A pod that is about to be deleted was judged by the replicas that there are now.
+    let may_remove = !pod_steps.iter().any(|step| matches!(step, PodStep::Delete(_)));
+    let mut free = cloud.policy.concurrent_moves;
+    let mut busy_shards = HashSet::new();
+    let mut steps = Vec::new();
+    for planned in &moves.moves {
+        let is_first_of_shard = busy_shards.insert((&planned.collection, &planned.shard));
+        let is_held = planned.is_unstarted() && cloud.holds_back(planned.purpose);
+        match planned.stage {
+            Stage::Queued => {
+                let may_start = is_first_of_shard && free > 0 && !is_held;
+                if may_start && is_due(planned.key()) && !planned.target_pod.is_some_and(is_going) {
+                    free -= 1;
+                    steps.push(SolrStep::Add(planned.clone()));
+                }
+            }
+            Stage::Copying => free = free.saturating_sub(1),
+            Stage::Finishing | Stage::Undoing(_) => {
+                let shard_is_touched = steps
+                    .iter()
+                    .any(|step| matches!(step, SolrStep::Remove(other) if other.shard_name() == planned.shard_name()));
+                free = free.saturating_sub(1);
+                let is_free = !shard_is_touched && !awaits_hand_off(planned, layout);
+                if may_remove && !is_held && is_free && is_due(planned.key()) {
+                    steps.push(SolrStep::Remove(planned.clone()));
+                }
+            }
+        }
+    }
+    let home = (0..cloud.pods.len()).find(|&pod| layout.is_up(pod) && cloud.pods[pod].restart.is_none());
+    if let Some(pod) = home.filter(|_| cloud.policy.lose_data) {
+        let emptied = layout.searched().filter(|view| view.replicas().is_empty()).map(|view| SolrStep::Refill {
+            collection: view.shard.collection.clone(),
+            shard: view.shard.name.clone(),
+            node: cloud.pods[pod].node.clone(),
+        });
+        steps.extend(emptied.filter(|step| is_due(step.key())));
+    }
+    steps
+}

@@ -1,0 +1,66 @@
+//! Why no step can be taken.
+
+use super::leaders::election_on;
+use crate::model::hand_off::HandOff;
+use crate::model::layout::Layout;
+use crate::model::moves::{Moves, Purpose};
+use crate::model::plan::{Phase, Plan};
+use crate::model::rule::Rule;
+use crate::model::stall::Stall;
+use crate::words::stalls::StallCause;
+
+pub(super) fn hand_off_stall(layout: &Layout, plan: &Plan, hand_offs: &[HandOff]) -> Option<Stall> {
+    let cloud = layout.cloud();
+    let failing = hand_offs.iter().filter(|hand_off| hand_off.is_required).find_map(|hand_off| {
+        let error = &cloud.failures.get(&hand_off.key()).filter(|failure| failure.is_lasting())?.error;
+        Some(StallCause::HandOffFailed { hand_off, error })
+    });
+    let electing = plan.under_way().filter(|it| it.phase == Phase::HandingOver).find_map(|it| {
+        Some(StallCause::ElectionUnfinished { pod: &it.name, shard: election_on(layout, it.pod)?.shard })
+    });
+    Some(failing.or(electing)?.stall(&cloud.names))
+}
+
+pub(super) fn unknown_node(layout: &Layout, mut among: std::ops::Range<usize>) -> Option<Stall> {
+    let cloud = layout.cloud();
+    Some(StallCause::UnknownNode(&cloud.pods[among.find(|&pod| layout.is_unknown(pod))?]).stall(&cloud.names))
+}
+
+/// The first cause that is found is the one to report.
+pub(super) fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall> {
+    let cloud = layout.cloud();
+    let stalled = |cause: StallCause| Some(cause.stall(&cloud.names));
+    for planned in &moves.moves {
+        if let Some(failure) = cloud.failures.get(&planned.key()).filter(|failure| failure.is_lasting()) {
+            return stalled(StallCause::MoveFailed { planned, error: &failure.error });
+        }
+    }
+    let is_replaced = |pod: usize| plan.pods().any(|planned| planned.pod == pod) || cloud.is_departing(pod);
+    let mut staying = cloud.pods.iter().enumerate().filter(|(pod, _)| !is_replaced(*pod));
+    if let Some((pod, fault)) = staying.find_map(|(_, it)| Some((&it.name, it.fault.as_ref()?))) {
+        return stalled(StallCause::PodFailing { pod, fault });
+    }
+    if let Some((planned, why)) = moves.moves.iter().find_map(|planned| Some((planned, planned.stranded?))) {
+        return stalled(StallCause::MoveStranded(planned, why));
+    }
+    let hopeless: Vec<_> = moves.stuck.iter().filter(|s| s.cannot_proceed && s.purpose != Purpose::Restart).collect();
+    if let Some(first) = hopeless.first() {
+        return stalled(StallCause::CannotMove { replicas: hopeless.len(), first });
+    }
+    // A pod that is still starting has nothing to say yet. One that is Ready should have.
+    if let (Err(error), true) = (&cloud.cluster, cloud.pods.iter().any(|pod| pod.ready || pod.drain.is_some())) {
+        return stalled(StallCause::UnreadableState(error));
+    }
+    // Leaders are evened out only once every pod is up, which an unknown one never is.
+    let awaits_balance = cloud.balances_leaders && plan.waves.is_empty() && plan.blocked.is_empty();
+    if let Some(unknown) =
+        unknown_node(layout, 0..cloud.pods.len()).filter(|_| !moves.stuck.is_empty() || awaits_balance)
+    {
+        return Some(unknown);
+    }
+
+    let is_idle = plan.waves.is_empty() && moves.moves.is_empty();
+    let is_users_choice = cloud.hold.as_ref().is_some_and(|hold| matches!(hold.rule, Rule::Paused | Rule::Manual));
+    let blocked = plan.blocked.iter().filter(|blocked| blocked.cannot_proceed && is_idle && !is_users_choice);
+    stalled(StallCause::PodBlocked(blocked.min_by_key(|blocked| blocked.rule)?))
+}

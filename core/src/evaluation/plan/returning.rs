@@ -1,0 +1,29 @@
+//! Pods that have restarted and are not healthy yet.
+
+use crate::model::layout::{Layout, ReplicaHealth};
+use crate::model::plan::Phase;
+use crate::model::pod::Process;
+use crate::support::text::count;
+
+/// How far a pod that needs no restart is from being whole, if it can be expected to get there.
+pub(crate) fn returning(layout: &Layout, pod: usize) -> Option<(Phase, String)> {
+    let pod_state = &layout.cloud().pods[pod];
+    if !layout.cloud().is_live || pod_state.fault.is_some() || layout.is_unknown(pod) {
+        return None;
+    }
+    if pod_state.process == Process::Gone {
+        return Some((Phase::Restarting, "The pod is being replaced.".into()));
+    }
+    if !pod_state.ready || !pod_state.is_confirmed_live() {
+        return Some((Phase::Restarting, "Solr is starting.".into()));
+    }
+    let (mut all, mut coming) = (0, 0);
+    for (shard, placed) in layout.counted_replicas_on(pod) {
+        let is_rebuilt = placed.state == ReplicaHealth::Lost && !pod_state.data_persists && shard.has_leader();
+        let is_coming =
+            placed.state != ReplicaHealth::Serving && !placed.state.is_dead() && !placed.is_moving && !shard.is_busy;
+        all += 1;
+        coming += usize::from(is_coming || is_rebuilt);
+    }
+    (coming > 0).then(|| (Phase::Recovering, format!("{} of {} active.", all - coming, count(all, "replica"))))
+}

@@ -1,0 +1,52 @@
+//! What a pass must read from Solr and ZooKeeper. The dearer reads are made only when there is work.
+
+use super::cloud;
+use super::cloud::Assessment;
+use super::verdicts::Rotation;
+use crate::model::cloud_state::{CloudState, PodState};
+use crate::model::layout::Layout;
+use crate::model::snapshot::Snapshot;
+use crate::model::solr_view::SolrView;
+
+/// Whether terms and election queues are worth reading from ZooKeeper on this pass.
+pub fn needs_elections(layout: &Layout) -> bool {
+    let cloud = layout.cloud();
+    let is_going = |pod: usize| {
+        let pod_state = &cloud.pods[pod];
+        let is_leading = || layout.replicas_on(pod).any(|(_, placed)| placed.replica.leader);
+        (pod_state.restart.is_some() && (pod_state.deferred.is_none() || pod_state.leaving_since.is_some()))
+            || (cloud.drain_of(pod).is_some() && !layout.shards_on[pod].is_empty())
+            || ((pod_state.is_stopping || pod_state.is_cordoned) && is_leading())
+    };
+    !layout.shards.is_empty()
+        && (cloud.rebalance
+            || cloud.balances_leaders
+            || (0..cloud.pods.len()).any(is_going)
+            || layout.searched().any(|view| !view.moves.is_empty() || view.is_electing()))
+}
+
+/// The cloud as it looks before Solr has been read, which is enough to tell what to read.
+pub struct Reads(Assessment);
+
+impl Reads {
+    /// `snapshot` has Kubernetes' objects, and nothing from Solr yet.
+    pub fn before_solr(snapshot: &Snapshot) -> Self {
+        Self(cloud::assess(snapshot, &Rotation::of(snapshot)))
+    }
+
+    /// Whether a restart is due, so that the planner must know the overseer.
+    pub fn need_overseer(&self) -> bool {
+        let is_due = |pod: &PodState| pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some());
+        self.0.cloud.pods.iter().any(is_due)
+    }
+
+    /// The Solr nodes whose dead replicas someone has asked to rebuild.
+    pub fn nodes_to_repair(&self) -> &[String] {
+        &self.0.record.repairing
+    }
+
+    /// Whether terms and election queues are worth reading, now that Solr's state is known.
+    pub fn need_elections(self, solr: &SolrView) -> bool {
+        needs_elections(&Layout::of(&CloudState { cluster: solr.cluster.clone(), ..self.0.cloud }))
+    }
+}

@@ -1,0 +1,197 @@
+//! The part of status that is memory: requests accepted, restarts owed, the schedule, and the running rollout.
+//!
+//! It is stored before anything is done about it, so a controller that dies neither forgets nor repeats a restart.
+
+use std::collections::HashSet;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::ResourceExt;
+use solrcloud_crd::{PendingRestart, PodRestart, Rollout, ScheduleStatus, SolrCloudStatus, given};
+
+use super::failed_restart::{FailedRestart, offline_before};
+use super::plan::returning;
+use crate::model::layout::Layout;
+use crate::model::moves::Purpose;
+use crate::model::names::apache;
+use crate::model::plan::Wave;
+use crate::model::pod::Process;
+use crate::model::request::Ask;
+use crate::model::rule::Rule;
+use crate::model::schedule;
+use crate::model::schedule::whole_seconds;
+use crate::model::snapshot::Snapshot;
+use crate::model::stall::Stall;
+use crate::model::steps::{NextSteps, PodStep};
+use crate::model::verdict::{RestartCause, STORED_AS_REQUESTED, STORED_AS_SCHEDULED};
+use crate::words::stalls::StallCause;
+
+/// Accepts new requests and the schedule. What cannot be accepted is returned beside the record.
+pub fn accept_requests(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Stall>) {
+    let (mut record, names) = (snapshot.status().clone(), snapshot.names());
+    let uids: HashSet<_> = snapshot.objects.pods.iter().filter_map(|pod| pod.metadata.uid.as_ref()).collect();
+    record.pending_restarts.retain(|restart| uids.contains(&restart.uid));
+    let bad_request =
+        accept_new_requests(snapshot, &mut record).err().map(|why| StallCause::InvalidRequest(&why).stall(&names));
+    let bad_schedule = advance_schedule(snapshot, &mut record).err().map(|error| {
+        StallCause::InvalidSchedule { field: "updateStrategy.restartSchedule", error: &error }.stall(&names)
+    });
+
+    let grows = snapshot.size().is_some_and(|size| size > 0 && size < snapshot.spec().pod_count());
+    record.rebalancing |= grows && snapshot.spec().scaling.populate_pods_on_scale_up != Some(false);
+    let has_restarted = record.rollout.as_ref().is_some_and(|rollout| !rollout.restarts.is_empty());
+    let balances = snapshot.spec().update_strategy.managed.balance_leaders != Some(false);
+    record.balancing_leaders = balances && (record.balancing_leaders || record.rebalancing || has_restarted);
+    if let Ok(cluster) = &snapshot.solr.cluster {
+        record.known_collections = cluster.collections().take(20).map(Into::into).collect();
+    }
+    (record, bad_request.or(bad_schedule))
+}
+
+fn accept_new_requests(snapshot: &Snapshot, record: &mut SolrCloudStatus) -> Result<(), String> {
+    let requests = snapshot.requests()?;
+    record.handled_requests.retain(|id| requests.iter().any(|request| request.id == *id));
+    for request in requests.iter().filter(|request| request.waits_until(snapshot.now).is_none()) {
+        if record.handled_requests.contains(&request.id) {
+            continue;
+        }
+        if let Ask::Waive { rule } | Ask::Restart { waive: Some(rule), .. } = &request.ask {
+            record.rollout.get_or_insert_default().waived = Some(rule.parse::<Rule>()?.name().into());
+        }
+        match &request.ask {
+            Ask::Restart { pods, .. } => owe_restarts(snapshot, record, pods, STORED_AS_REQUESTED),
+            Ask::CancelRestart => record.pending_restarts.clear(),
+            Ask::Rebalance => record.rebalancing = true,
+            Ask::Repair { nodes } => record.repairing.extend(nodes.iter().cloned()),
+            Ask::LoseData => record.rollout.get_or_insert_default().lose_data = true,
+            Ask::Evict { .. } | Ask::Waive { .. } | Ask::UseZookeeper { .. } => {}
+        }
+        record.handled_requests.push(request.id.clone());
+    }
+    Ok(())
+}
+
+fn advance_schedule(snapshot: &Snapshot, record: &mut SolrCloudStatus) -> Result<(), String> {
+    let stored = record.restart_schedule.take();
+    let Some(text) = given(&snapshot.spec().update_strategy.restart_schedule) else { return Ok(()) };
+    let stored = stored.or_else(|| apache_schedule(snapshot, text).filter(|_| snapshot.is_first_sight()));
+    let still_running =
+        record.pending_restarts.iter().any(|restart| RestartCause::of(restart) == RestartCause::Scheduled);
+    let (advanced, is_due) = schedule::advance(text, stored.as_ref(), snapshot.now, still_running)?;
+    record.restart_schedule = Some(advanced);
+    if is_due && !snapshot.is_run_by_apache() {
+        owe_restarts(snapshot, record, &[], STORED_AS_SCHEDULED);
+    }
+    Ok(())
+}
+
+/// The next restart as the Apache operator stored it, in the pod template.
+fn apache_schedule(snapshot: &Snapshot, text: &str) -> Option<ScheduleStatus> {
+    let template = snapshot.stateful_set()?.spec.as_ref()?.template.metadata.as_ref()?;
+    let next = template.annotations.as_ref()?.get(apache::NEXT_RESTART)?.parse().ok()?;
+    Some(ScheduleStatus { schedule: text.into(), next: Some(whole_seconds(next)), last: None })
+}
+
+fn owe_restarts(snapshot: &Snapshot, record: &mut SolrCloudStatus, only: &[String], reason: &str) {
+    for pod in snapshot.solr_pods().into_values().filter(|pod| only.is_empty() || only.contains(&pod.name_any())) {
+        let uid = pod.uid().unwrap_or_default();
+        if !record.pending_restarts.iter().any(|restart| restart.uid == uid) {
+            record.pending_restarts.push(PendingRestart { pod: pod.name_any(), uid, reason: reason.into() });
+        }
+    }
+}
+
+/// When the last pod recovered, if none is under way.
+pub fn calm_since(rollout: &Rollout) -> Option<jiff::Timestamp> {
+    let times = rollout.restarts.iter().map(|restart| restart.recovered.as_ref().map(|time| time.0));
+    times.collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+/// Notes the pods that have come back, and forgets a restart that was called off.
+pub fn with_recoveries(mut record: SolrCloudStatus, snapshot: &Snapshot, layout: &Layout) -> SolrCloudStatus {
+    let Some(rollout) = &mut record.rollout else { return record };
+    let (names, pods) = (snapshot.names(), snapshot.solr_pods());
+    let mut took = None;
+    rollout.restarts.retain_mut(|restart| {
+        let Some(index) = names.ordinal(&restart.pod).filter(|index| *index < layout.live.len()) else { return false };
+        let pod_state = &layout.cloud().pods[index];
+        if pods.get(&index).is_some_and(|pod| pod.metadata.uid.as_ref() == Some(&restart.uid)) {
+            return pod_state.leaving_since.is_some() || pod_state.process == Process::Gone;
+        }
+        let is_back = layout.is_up(index) && returning::returning(layout, index).is_none();
+        let has_failed = FailedRestart::of(restart, layout).is_some();
+        if restart.recovered.is_none() && is_back && !has_failed {
+            restart.recovered = Some(whole_seconds(snapshot.now));
+            took = restart.started.as_ref().map(|Time(started)| snapshot.now.duration_since(*started).as_secs());
+        }
+        // A replacement that never came up is replaced in its turn, under a new entry.
+        restart.recovered.is_some() || pod_state.restart.is_none() || has_failed || layout.cloud().cluster.is_err()
+    });
+    if let Some(took) = took.and_then(|took| u32::try_from(took).ok()) {
+        record.seconds_per_pod = Some(record.seconds_per_pod.map_or(took, |earlier| earlier.midpoint(took)));
+    }
+    record
+}
+
+/// Records the steps that are about to be taken, and closes what is finished.
+pub fn with_steps(
+    mut record: SolrCloudStatus,
+    snapshot: &Snapshot,
+    layout: &Layout,
+    next: &NextSteps,
+    is_comparable: bool,
+) -> SolrCloudStatus {
+    let (cloud, pods, now) = (layout.cloud(), snapshot.solr_pods(), whole_seconds(snapshot.now));
+    let has_moves = |purpose| next.moves.moves.iter().any(|planned| planned.purpose == purpose);
+    record.rebalancing =
+        (record.rebalancing && !next.is_even && cloud.scaling.target > 0) || has_moves(Purpose::Restart);
+    record.balancing_leaders &= !next.leaders_are_even && cloud.scaling.target > 0;
+    let repair_waits = next.moves.stuck.iter().any(|stuck| stuck.purpose == Purpose::Repair && !stuck.cannot_proceed);
+    if cloud.complete_state().is_ok() && !has_moves(Purpose::Repair) && !repair_waits {
+        record.repairing.clear();
+    }
+
+    let is_owed = cloud.pods.iter().any(|pod| pod.restart.is_some() && pod.deferred.is_none());
+    if is_owed {
+        record.rollout.get_or_insert_default().started.get_or_insert(now.clone());
+    }
+    let Some(rollout) = &mut record.rollout else { return record };
+    let last = rollout.restarts.last();
+    let wave = last.map_or(1, |last| last.wave + u32::from(last.recovered.is_some() || calm_since(rollout).is_some()));
+    for step in &next.pod_steps {
+        let (PodStep::Leave(index) | PodStep::Delete(index)) = step else { continue };
+        let Some((pod, uid)) = pods.get(index).and_then(|pod| Some((pod.name_any(), pod.uid()?))) else { continue };
+        if !rollout.restarts.iter().any(|restart| restart.uid == uid) {
+            let failed = rollout.restarts.iter().find(|restart| restart.pod == pod && restart.recovered.is_none());
+            let offline_before = failed.map_or_else(|| offline_before(layout, *index), |it| it.offline_before.clone());
+            rollout.restarts.retain(|restart| restart.pod != pod);
+            rollout.restarts.push(PodRestart {
+                pod,
+                uid,
+                wave,
+                started: Some(now.clone()),
+                recovered: None,
+                offline_before,
+            });
+        }
+    }
+    if cloud.cluster.is_ok() && is_comparable {
+        let names = |wave: &Wave| wave.pods.iter().map(|pod| pod.name.clone()).collect();
+        rollout.waves = next.plan.waves.iter().map(names).collect();
+    }
+
+    let is_returning = rollout.restarts.iter().any(|restart| restart.recovered.is_none());
+    // Consent to lose data lasts until the dead replicas that it leaves have been cleared away.
+    let is_clearing = rollout.lose_data
+        && (cloud.cluster.is_err()
+            || cloud.scaling.size != cloud.scaling.target
+            || !next.plan.waves.is_empty()
+            || has_moves(Purpose::Repair)
+            || layout.searched().any(|view| view.replicas().is_empty()));
+    // Moves are no rollout, but they too can have the hand-off waived.
+    let is_moving_by_waiver =
+        cloud.policy.waived == Some(Rule::HandOff) && (cloud.cluster.is_err() || next.moves != Default::default());
+    if is_comparable && !is_owed && !is_returning && !is_clearing && !is_moving_by_waiver {
+        record.rollout = None;
+    }
+    record
+}

@@ -1,0 +1,275 @@
+//! Carries out hand-offs. docs/leaders.md says why the steps are these, in this order.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::{Instant, sleep};
+
+use super::elections::ElectionStore;
+use super::solr::{SolrClient, SolrError};
+use crate::model::cloud_state::CloudState;
+use crate::model::cluster_state::{ClusterState, ReplicaType};
+use crate::model::failure::{Failure, Failures};
+use crate::model::hand_off::{Candidate, Cause, HandOff, Method};
+use crate::model::pod::Endpoint;
+
+const POLL: Duration = Duration::from_millis(50);
+/// Writes that found the old leader just before the state changed are still on their way through it.
+const IN_FLIGHT_TIME: Duration = Duration::from_millis(300);
+/// Every node must learn of the new leader before the old one goes away.
+const SPREADING_TIME: Duration = Duration::from_millis(500);
+const ELECTION_TIME: Duration = Duration::from_secs(30);
+/// With Solr's default settings a TLOG follower copies a new commit at least every 22 s.
+const FETCH_TIME: Duration = Duration::from_secs(25);
+const FETCH_POLL: Duration = Duration::from_millis(250);
+
+/// A step that a hand-off has finished.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    /// The successor is next in the election queue.
+    LinedUp,
+    /// The leader's place in the queue is deleted, so the successor has begun its election.
+    Deposed,
+    /// The old leader knows that it no longer leads, and is back in the queue.
+    Rejoined,
+    /// The successor leads the shard.
+    Elected,
+}
+
+/// What hand-offs can call.
+pub struct Calls<'a> {
+    /// The cloud's own Solr user.
+    pub solr: &'a SolrClient,
+    /// For the one call that the cloud's own user may lack the permission for.
+    pub admin: Option<&'a SolrClient>,
+    /// The session with ZooKeeper, if there is one.
+    pub store: Option<&'a ElectionStore>,
+    /// The pods in which Solr runs, stopping ones too.
+    pub pods: &'a [Endpoint],
+    /// Called after each step.
+    pub on_step: &'a (dyn Fn(&HandOff, Step) + Sync),
+}
+
+/// Runs the hand-offs together so that they share one pause, notes their failures, and returns the outcome of each.
+pub async fn execute<'h>(
+    hand_offs: &'h [HandOff],
+    cloud: &CloudState,
+    calls: &Calls<'_>,
+    failures: &mut Failures,
+) -> Vec<(&'h HandOff, Result<(), String>)> {
+    // One reading of a pod's view of a collection serves all the shards that it leads there. Each TLOG successor has its
+    // own right moment, so it goes alone.
+    let mut groups: BTreeMap<_, Vec<&HandOff>> = BTreeMap::new();
+    for it in hand_offs {
+        let alone = tlog_successor(it).map(|_| &it.shard);
+        groups.entry((it.leader_pod, &it.collection, alone)).or_default().push(it);
+    }
+    let run = |group: Vec<&'h HandOff>| async move {
+        let mut group = Group(group.into_iter().map(|hand_off| (hand_off, Ok(()))).collect());
+        if let Err(error) = group.run(cloud, calls).await {
+            group.check(|_| Err(error.clone()));
+        }
+        group.0
+    };
+    let outcomes: Vec<_> = join_all(groups.into_values().map(run)).await.into_iter().flatten().collect();
+    for (hand_off, outcome) in &outcomes {
+        match outcome {
+            Ok(()) => drop(failures.remove(&hand_off.key())),
+            Err(error) => Failure::record(failures, hand_off.key(), error.clone(), jiff::Timestamp::now()),
+        }
+    }
+    outcomes
+}
+
+/// The hand-offs of one collection from one pod. One that fails takes no further step.
+struct Group<'h>(Vec<(&'h HandOff, Result<(), String>)>);
+
+impl<'h> Group<'h> {
+    async fn run(&mut self, cloud: &CloudState, calls: &Calls<'_>) -> Result<(), String> {
+        let Some(&(first, _)) = self.0.first() else { return Ok(()) };
+        let pod = calls.endpoint(&first.leader)?;
+        let own_view = || async {
+            calls.solr.collection_status(pod, &first.collection).await.map_err(|it| format!("{}: {it}", pod.pod))
+        };
+
+        self.each(|it| line_up(it, calls)).await;
+        join_all(self.open().map(|it| until_just_after_a_fetch(it, calls))).await;
+        // A leader that cannot be called must not be deposed: nobody could then tell it to step down.
+        let before = own_view().await?;
+        self.check(|it| match leader_in(&before, it) {
+            Some(leader) if leader == it.leader.replica => Ok(()),
+            None if it.cause == Cause::Unfinished => Ok(()),
+            _ => Err("its leader has changed by itself".into()),
+        });
+        self.report(calls, Step::LinedUp);
+
+        if first.method == Method::PauseWrites {
+            self.each(|it| depose(it, calls)).await;
+            self.report(calls, Step::Deposed);
+            // Stepping down while its own view names it fails writes. But if it steps down after the successor's
+            // 2.5 s of sleep, the pause is 5 s longer, and pods of the first template wait only 4 s.
+            let patience = if cloud.pods[first.leader_pod].template_generation > 1 { 4 } else { 2 };
+            let is_cleared = |state: &ClusterState, it: &HandOff| leader_in(state, it) != Some(&it.leader.replica);
+            self.wait(Duration::from_secs(patience), own_view, is_cleared).await;
+            sleep(IN_FLIGHT_TIME).await;
+        }
+        self.each(|it| calls.rejoin(it, &it.leader)).await;
+        self.report(calls, Step::Rejoined);
+
+        // The old leader's pod may stop at any moment now.
+        let witness =
+            first.followers.iter().find_map(|it| calls.endpoint(it).ok().filter(|_| it.is_fit)).unwrap_or(pod);
+        let view =
+            || async { calls.solr.collection_status(witness, &first.collection).await.map_err(|it| it.to_string()) };
+        let is_elected = |state: &ClusterState, it: &HandOff| match leader_in(state, it) {
+            Some(leader) if it.cause == Cause::Balance => it.followers.first().is_some_and(|to| to.replica == leader),
+            Some(leader) => leader != it.leader.replica || it.cause == Cause::Unfinished,
+            None => false,
+        };
+        let after = self.wait(ELECTION_TIME, view, is_elected).await;
+        self.check(|it| match after.as_ref().is_some_and(|state| is_elected(state, it)) {
+            true => Ok(()),
+            false => Err(format!("Solr did not elect the successor within {} s", ELECTION_TIME.as_secs())),
+        });
+        self.report(calls, Step::Elected);
+        if self.open().next().is_some() {
+            sleep(SPREADING_TIME).await;
+        }
+        Ok(())
+    }
+
+    fn open(&self) -> impl Iterator<Item = &'h HandOff> {
+        self.0.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(hand_off, _)| *hand_off)
+    }
+
+    fn check(&mut self, mut judge: impl FnMut(&HandOff) -> Result<(), String>) {
+        self.0.iter_mut().filter(|(_, outcome)| outcome.is_ok()).for_each(|(it, outcome)| *outcome = judge(it));
+    }
+
+    async fn each<F: Future<Output = Result<(), String>>>(&mut self, step: impl Fn(&'h HandOff) -> F) {
+        let mut outcomes = join_all(self.open().map(step)).await.into_iter();
+        self.check(|_| outcomes.next().unwrap_or(Ok(())));
+    }
+
+    fn report(&self, calls: &Calls, step: Step) {
+        self.open().for_each(|hand_off| (calls.on_step)(hand_off, step));
+    }
+
+    /// Reads until `holds` for every shard or the time is up, and returns the last state that was read.
+    async fn wait<F: Future<Output = Result<ClusterState, String>>>(
+        &self,
+        time: Duration,
+        read: impl Fn() -> F,
+        holds: impl Fn(&ClusterState, &HandOff) -> bool,
+    ) -> Option<ClusterState> {
+        let (deadline, mut last) = (Instant::now() + time, None);
+        while self.open().next().is_some() && Instant::now() < deadline {
+            let began = Instant::now();
+            last = tokio::time::timeout_at(deadline, read()).await.ok().and_then(Result::ok).or(last);
+            if last.as_ref().is_some_and(|state| self.open().all(|it| holds(state, it))) {
+                break;
+            }
+            sleep(POLL.max(began.elapsed())).await;
+        }
+        last
+    }
+}
+
+fn leader_in<'a>(state: &'a ClusterState, hand_off: &HandOff) -> Option<&'a str> {
+    let shard = state.shards.iter().find(|it| it.name == hand_off.shard && it.collection == hand_off.collection)?;
+    shard.replicas.iter().find(|replica| replica.leader).map(|replica| replica.name.as_str())
+}
+
+/// Sends to the back of the queue whoever stands before the successor.
+async fn line_up(hand_off: &HandOff, calls: &Calls<'_>) -> Result<(), String> {
+    let Some((successor, others)) = hand_off.followers.split_first().filter(|_| hand_off.cause != Cause::Unfinished)
+    else {
+        return Ok(());
+    };
+    let is_callable = |it: &&Candidate| calls.endpoint(it).is_ok();
+    let mut to_the_back: Vec<&Candidate> = others.iter().filter(is_callable).collect();
+    if hand_off.method == Method::PauseWrites {
+        let queue = calls.store()?.queue(&hand_off.collection, &hand_off.shard).await?;
+        let place = |it: &Candidate| queue.iter().position(|entry| entry.replica == it.replica);
+        // With a password, one call to a follower proves that the leader's call will be allowed too.
+        if place(successor).is_none() || calls.solr.access.credentials.is_some() {
+            to_the_back.splice(0..0, Some(successor).filter(is_callable));
+        } else {
+            to_the_back.retain(|other| place(other).is_some() && place(other) < place(successor));
+        }
+    }
+    for follower in to_the_back {
+        let rejoined = calls.rejoin(hand_off, follower).await;
+        // A replica that is down has no place in the queue to give up.
+        if follower.is_fit {
+            rejoined?;
+        }
+    }
+    Ok(())
+}
+
+/// Deletes the leader's place in the queue, once the queue and the terms show that a fit replica is next.
+async fn depose(hand_off: &HandOff, calls: &Calls<'_>) -> Result<(), String> {
+    let (store, collection, shard) = (calls.store()?, &hand_off.collection, &hand_off.shard);
+    let (queue, behind) = futures::try_join!(store.queue(collection, shard), store.behind(collection, shard))?;
+    let Some(own) = queue.first().filter(|first| first.replica == hand_off.leader.replica) else {
+        return match store.deposed_leader(collection, shard).await? {
+            Some(deposed) if deposed == hand_off.leader.replica => Ok(()),
+            _ => Err("ZooKeeper's election queue does not begin with its leader".into()),
+        };
+    };
+    let next = queue.get(1).and_then(|next| hand_off.followers.iter().find(|it| it.replica == next.replica));
+    match next {
+        Some(next) if behind.contains(&next.replica) => Err(format!("the replica on {} is behind", next.place)),
+        Some(next) if next.is_fit => store.remove_from_queue(own).await,
+        _ => Err("no active replica is next in its election queue".into()),
+    }
+}
+
+impl Calls<'_> {
+    fn store(&self) -> Result<&ElectionStore, String> {
+        self.store.ok_or_else(|| "ZooKeeper cannot be reached".into())
+    }
+
+    fn endpoint(&self, replica: &Candidate) -> Result<&Endpoint, String> {
+        let found = self.pods.iter().find(|pod| pod.pod == replica.place);
+        found.ok_or_else(|| format!("Solr is not running in {}", replica.place))
+    }
+
+    async fn rejoin(&self, hand_off: &HandOff, replica: &Candidate) -> Result<(), String> {
+        let pod = self.endpoint(replica)?;
+        let (collection, shard) = (&hand_off.collection, &hand_off.shard);
+        let mut result = self.solr.rejoin_election(pod, collection, shard, &replica.replica, &replica.core).await;
+        if let (Err(SolrError::Denied(_)), Some(admin)) = (&result, self.admin) {
+            result = admin.rejoin_election(pod, collection, shard, &replica.replica, &replica.core).await;
+        }
+        result.map_err(|error| match error {
+            SolrError::Denied(_) => {
+                "the Solr user in the basic-auth Secret lacks the permission core-admin-edit".into()
+            }
+            other => format!("{}: {other}", pod.pod),
+        })
+    }
+}
+
+/// The successor, if it is a TLOG replica and there is time to wait for it.
+fn tlog_successor(hand_off: &HandOff) -> Option<&Candidate> {
+    let can_wait = !matches!(hand_off.cause, Cause::Unfinished | Cause::PodStopping);
+    hand_off.followers.first().filter(|successor| successor.kind == ReplicaType::Tlog && can_wait)
+}
+
+/// A TLOG follower polls its leader for a new index. A poll that starts during the follower's own election waits for a
+/// leader until it times out, and the election waits for the poll. The next poll is furthest away just after a fetch.
+async fn until_just_after_a_fetch(hand_off: &HandOff, calls: &Calls<'_>) -> Option<()> {
+    let index = async |replica: &Candidate| calls.solr.index(calls.endpoint(replica).ok()?, &replica.core).await;
+    let successor = tlog_successor(hand_off)?;
+    let (of_leader, before) = (index(&hand_off.leader).await?, index(successor).await?);
+    let has_no_writes =
+        of_leader.current && [of_leader.num_docs, of_leader.max_doc] == [before.num_docs, before.max_doc];
+    let deadline = Instant::now() + FETCH_TIME;
+    while !has_no_writes && Instant::now() < deadline && index(successor).await?.version == before.version {
+        sleep(FETCH_POLL).await;
+    }
+    Some(())
+}

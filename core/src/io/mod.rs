@@ -1,0 +1,13 @@
+//! Every call to Kubernetes, Solr and ZooKeeper that the controller and the plugin share. No other folder imports it.
+
+pub mod elections;
+pub mod leaders;
+pub mod read;
+pub mod replicas;
+pub mod secrets;
+pub mod snapshot;
+pub mod solr;
+#[cfg(test)]
+mod tests;
+pub mod tls;
+pub mod transport;

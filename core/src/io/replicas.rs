@@ -1,0 +1,68 @@
+//! Makes the mover's calls to Solr, for the controller or for the plugin in the foreground.
+
+use std::sync::Arc;
+
+use super::solr::{SolrClient, SolrError};
+use crate::evaluation::mover;
+use crate::model::cloud_state::CloudState;
+use crate::model::cluster_state::ReplicaType;
+use crate::model::failure::{Failure, Failures};
+use crate::model::layout::replacement_core;
+use crate::model::moves::Stage;
+use crate::model::pod::Endpoint;
+use crate::model::steps::SolrStep;
+
+/// Runs the steps, notes their failures, and returns those that took effect.
+pub async fn execute<'s>(
+    steps: &'s [SolrStep],
+    cloud: &CloudState,
+    solr: &SolrClient,
+    via: &Endpoint,
+    failures: &mut Failures,
+) -> Vec<&'s SolrStep> {
+    let results = futures::future::join_all(steps.iter().map(|step| call(step, cloud, solr, via))).await;
+    let mut done = Vec::new();
+    for (step, result) in steps.iter().zip(results) {
+        match (result, step) {
+            (Ok(false), _) => continue,
+            (Err(error), _) => {
+                Failure::record(failures, step.key(), error.to_string(), jiff::Timestamp::now());
+                continue;
+            }
+            // An undone move counts as a failure, so that one that keeps being undone slows down and is reported.
+            (Ok(true), SolrStep::Remove(undone)) if undone.stage != Stage::Finishing => {
+                Failure::record(
+                    failures,
+                    step.key(),
+                    "the new replica did not become active".into(),
+                    jiff::Timestamp::now(),
+                );
+            }
+            (Ok(true), SolrStep::Add(_)) => {}
+            (Ok(true), _) => drop(failures.remove(&step.key())),
+        }
+        done.push(step);
+    }
+    done
+}
+
+async fn call(step: &SolrStep, cloud: &CloudState, solr: &SolrClient, via: &Endpoint) -> Result<bool, SolrError> {
+    match step {
+        SolrStep::Add(planned) => {
+            let Some(target) = planned.target_pod else { return Ok(false) };
+            let core = replacement_core(&planned.collection, &planned.shard, &planned.replica);
+            solr.add_replica(via, &planned.collection, &planned.shard, &core, planned.kind, &cloud.pods[target].node)
+                .await
+        }
+        SolrStep::Refill { collection, shard, node } => {
+            let core = replacement_core(collection, shard, "lost");
+            solr.add_replica(via, collection, shard, &core, ReplicaType::Nrt, node).await
+        }
+        SolrStep::Remove(planned) => {
+            // Nothing is deleted on the strength of one reading.
+            let is_due = mover::is_still_due(planned, cloud, Arc::new(solr.cluster_status(via).await?));
+            let Some(doomed) = planned.doomed().filter(|_| is_due) else { return Ok(false) };
+            solr.delete_replica(via, &planned.collection, &planned.shard, doomed).await
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! The calls that we make to Solr's admin API.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use http_body_util::{BodyExt, Empty, Limited};
+use hyper::body::Bytes;
+use hyper::{Request, StatusCode, header};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::tls::Trust;
+use super::transport;
+use super::transport::Dial;
+use crate::files::cluster_status::{failure, parse_cluster_status};
+use crate::model::cluster_state::{ClusterState, ReplicaType};
+use crate::model::pod::Endpoint;
+use crate::model::solr_view::{CoreFault, Health};
+use crate::support::text::excerpt;
+
+const STATE_LIMIT: usize = 128 << 20;
+const REPLY_LIMIT: usize = 4 << 20;
+const PROBE_TIME: Duration = Duration::from_secs(3);
+const READ_TIME: Duration = Duration::from_secs(10);
+const CHANGE_TIME: Duration = Duration::from_secs(60);
+const CLUSTER_STATUS: &str = "/solr/admin/collections?action=CLUSTERSTATUS&wt=json&indent=false";
+
+/// It has no `Debug`, so that it cannot reach a log.
+#[derive(Clone)]
+pub struct Credentials {
+    /// The user's name.
+    pub username: String,
+    /// The user's password.
+    pub password: String,
+}
+
+/// What it takes to be let in by a cloud's Solr.
+#[derive(Clone, Default)]
+pub struct Access {
+    /// For basic auth.
+    pub credentials: Option<Credentials>,
+    /// For TLS.
+    pub trust: Option<Trust>,
+}
+
+/// Why a call to Solr has failed.
+#[derive(Debug, thiserror::Error)]
+pub enum SolrError {
+    /// The pod cannot be reached.
+    #[error("{0}")]
+    Connect(String),
+    /// The pod did not answer in this time.
+    #[error("no answer within {} s", .0.as_secs())]
+    Timeout(Duration),
+    /// Solr answered with this status, 401 or 403.
+    #[error("Solr refused the credentials (HTTP {0})")]
+    Denied(u16),
+    /// Solr answered with an error.
+    #[error("Solr answered {status}: {message}")]
+    Refused {
+        /// The HTTP status.
+        status: u16,
+        /// Solr's own message.
+        message: String,
+    },
+    /// The reply is too large, or not what was asked for.
+    #[error("Solr's reply cannot be used: {0}")]
+    Reply(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Index {
+    pub version: u64,
+    pub num_docs: u64,
+    pub max_doc: u64,
+    /// Whether the searcher sees every write.
+    pub current: bool,
+}
+
+/// Calls one cloud's Solr pods.
+#[derive(Clone)]
+pub struct SolrClient {
+    /// The way to the pods.
+    pub dial: Arc<dyn Dial>,
+    /// The password and the certificates.
+    pub access: Access,
+}
+
+impl SolrClient {
+    /// The state of every collection, as this pod sees it.
+    pub async fn cluster_status(&self, via: &Endpoint) -> Result<ClusterState, SolrError> {
+        self.state(via, CLUSTER_STATUS).await
+    }
+
+    /// One collection's state, as this pod sees it.
+    pub async fn collection_status(&self, via: &Endpoint, collection: &str) -> Result<ClusterState, SolrError> {
+        self.state(via, &collections_api(&[("action", "CLUSTERSTATUS"), ("collection", collection)])).await
+    }
+
+    /// Makes a replica leave its shard's election queue, as its leader too, and join it again at the back.
+    pub async fn rejoin_election(
+        &self,
+        pod: &Endpoint,
+        collection: &str,
+        shard: &str,
+        replica: &str,
+        core: &str,
+    ) -> Result<(), SolrError> {
+        // Solr 9 also deletes the znode that `election_node` names. It finds the replica's own without being told.
+        let query = [("collection", collection), ("shard", shard), ("core_node_name", replica), ("core", core)];
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+        let path = format!("/solr/admin/cores?action=REJOINLEADERELECTION&election_node=none&wt=json&{query}");
+        self.json(pod, &path, CHANGE_TIME).await.map(drop)
+    }
+
+    async fn state(&self, via: &Endpoint, path: &str) -> Result<ClusterState, SolrError> {
+        let body = self.get(via, path, READ_TIME, STATE_LIMIT).await?;
+        let is_large = body.len() > REPLY_LIMIT / 4;
+        let parse = move || parse_cluster_status(&String::from_utf8_lossy(&body)).map_err(reply_error);
+        // A huge state must not hold up the other clouds on this thread.
+        if is_large { tokio::task::spawn_blocking(parse).await.map_err(reply_error)? } else { parse() }
+    }
+
+    /// The overseer's node, or none where Solr runs its Collections API without one.
+    pub async fn overseer(&self, via: &Endpoint) -> Result<Option<String>, SolrError> {
+        let reply = self.json(via, &collections_api(&[("action", "OVERSEERSTATUS")]), READ_TIME).await?;
+        Ok(reply["leader"].as_str().filter(|node| !node.is_empty()).map(Into::into))
+    }
+
+    /// None if we may not ask.
+    pub async fn health(&self, pod: &Endpoint) -> Option<Health> {
+        const PATH: &str = "/solr/admin/info/health?wt=json";
+        match self.get(pod, &format!("{PATH}&requireHealthyCores=true"), PROBE_TIME, REPLY_LIMIT).await {
+            Ok(_) => Some(Health::Settled),
+            Err(SolrError::Denied(_)) => None,
+            Err(SolrError::Refused { .. }) => {
+                let is_live = self.get(pod, PATH, PROBE_TIME, REPLY_LIMIT).await.is_ok();
+                Some(if is_live { Health::Loading } else { Health::NotLive })
+            }
+            Err(_) => Some(Health::NotLive),
+        }
+    }
+
+    /// Whether a call with no credentials is refused.
+    pub async fn refuses_strangers(&self, via: &Endpoint) -> Option<bool> {
+        let stranger = Self { dial: self.dial.clone(), access: Access { credentials: None, ..self.access.clone() } };
+        match stranger.get(via, &collections_api(&[("action", "LIST")]), PROBE_TIME, REPLY_LIMIT).await {
+            Ok(_) => Some(false),
+            Err(SolrError::Denied(_)) => Some(true),
+            Err(_) => None,
+        }
+    }
+
+    /// None while the pod has the core, loaded or still loading, and if it does not say.
+    pub async fn core_fault(&self, pod: &Endpoint, core: &str) -> Option<CoreFault> {
+        let query = form_urlencoded::Serializer::new(String::new()).append_pair("core", core).finish();
+        let path = format!("/solr/admin/cores?action=STATUS&indexInfo=false&wt=json&{query}");
+        let reply = self.json(pod, &path, PROBE_TIME).await.ok()?;
+        if reply["initFailures"].get(core).is_some() {
+            return Some(CoreFault::CannotLoad);
+        }
+        reply["status"][core].as_object()?.is_empty().then_some(CoreFault::Absent)
+    }
+
+    /// What the core's searcher sees. None if the pod does not say.
+    pub(super) async fn index(&self, pod: &Endpoint, core: &str) -> Option<Index> {
+        let query = form_urlencoded::Serializer::new(String::new()).append_pair("core", core).finish();
+        let reply =
+            self.json(pod, &format!("/solr/admin/cores?action=STATUS&wt=json&{query}"), PROBE_TIME).await.ok()?;
+        Index::deserialize(&reply["status"][core]["index"]).ok()
+    }
+
+    /// The size in bytes of each core on the pod.
+    pub async fn core_sizes(&self, pod: &Endpoint) -> Result<BTreeMap<String, u64>, SolrError> {
+        let reply = self.json(pod, "/solr/admin/cores?action=STATUS&wt=json", READ_TIME).await?;
+        let cores = reply["status"].as_object().into_iter().flatten();
+        Ok(cores.filter_map(|(core, status)| Some((core.clone(), status["index"]["sizeInBytes"].as_u64()?))).collect())
+    }
+
+    /// Returns once the core exists, not once it has recovered; false if an earlier call made it.
+    pub async fn add_replica(
+        &self,
+        via: &Endpoint,
+        collection: &str,
+        shard: &str,
+        core: &str,
+        kind: ReplicaType,
+        node: &str,
+    ) -> Result<bool, SolrError> {
+        let path = collections_api(&[
+            ("action", "ADDREPLICA"),
+            ("collection", collection),
+            ("shard", shard),
+            ("name", core),
+            ("type", kind.as_str()),
+            ("node", node),
+            ("waitForFinalState", "false"),
+        ]);
+        already_done(self.json(via, &path, CHANGE_TIME).await, "same core name already exists")
+    }
+
+    /// False if an earlier call deleted it.
+    pub async fn delete_replica(
+        &self,
+        via: &Endpoint,
+        collection: &str,
+        shard: &str,
+        replica: &str,
+    ) -> Result<bool, SolrError> {
+        let query = [("action", "DELETEREPLICA"), ("collection", collection), ("shard", shard), ("replica", replica)];
+        match self.json(via, &collections_api(&query), CHANGE_TIME).await {
+            // Solr waits 30 s for a lost core to leave by itself, removes it, and reports this all the same.
+            Err(SolrError::Refused { message, .. }) if message.contains("non-existent core") => Ok(true),
+            result => already_done(result, "Invalid replica"),
+        }
+    }
+
+    async fn json(&self, via: &Endpoint, path: &str, time: Duration) -> Result<Value, SolrError> {
+        let reply: Value =
+            serde_json::from_slice(&self.get(via, path, time, REPLY_LIMIT).await?).map_err(reply_error)?;
+        match failure(reply.get("responseHeader"), reply.get("error").or(reply.get("failure"))) {
+            Some(message) => Err(SolrError::Refused { status: 200, message }),
+            None => Ok(reply),
+        }
+    }
+
+    async fn get(&self, via: &Endpoint, path: &str, time: Duration, limit: usize) -> Result<Bytes, SolrError> {
+        let exchange = tokio::time::timeout(time, self.exchange(via, path, limit));
+        let (status, body) = exchange.await.map_err(|_| SolrError::Timeout(time))??;
+        if status.is_success() {
+            return Ok(body);
+        }
+        if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            return Err(SolrError::Denied(status.as_u16()));
+        }
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let message =
+            failure(None, reply.get("error")).unwrap_or_else(|| status.canonical_reason().unwrap_or_default().into());
+        Err(SolrError::Refused { status: status.as_u16(), message })
+    }
+
+    async fn exchange(&self, via: &Endpoint, path: &str, limit: usize) -> Result<(StatusCode, Bytes), SolrError> {
+        // The transport knows where the pod is, so the address in the URI is only a placeholder.
+        let mut request =
+            Request::get(format!("http://solr{path}")).header(header::HOST, format!("{}:{}", via.host, via.port));
+        if let Some(Credentials { username, password }) = &self.access.credentials {
+            let token = base64::engine::general_purpose::STANDARD.encode(format!("{username}:{password}"));
+            request = request.header(header::AUTHORIZATION, format!("Basic {token}"));
+        }
+        let request = request.body(Empty::<Bytes>::new()).map_err(|error| connect_error(&error))?;
+        let http = transport::http(&self.dial, via, self.access.trust.as_ref());
+        let response = http.request(request).await.map_err(|error| connect_error(&error))?;
+        let status = response.status();
+        let body = Limited::new(response.into_body(), limit).collect().await.map_err(reply_error)?;
+        Ok((status, body.to_bytes()))
+    }
+}
+
+fn collections_api(query: &[(&str, &str)]) -> String {
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+    format!("/solr/admin/collections?{query}&wt=json")
+}
+
+fn already_done(result: Result<Value, SolrError>, sign: &str) -> Result<bool, SolrError> {
+    match result {
+        Err(SolrError::Refused { message, .. }) if message.contains(sign) => Ok(false),
+        result => result.map(|_| true),
+    }
+}
+
+/// hyper wraps the cause in errors that say nothing.
+fn connect_error(error: &dyn std::error::Error) -> SolrError {
+    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    SolrError::Connect(excerpt(&cause.to_string()))
+}
+
+fn reply_error(error: impl ToString) -> SolrError {
+    SolrError::Reply(excerpt(&error.to_string()))
+}

@@ -1,0 +1,52 @@
+//! The PersistentVolumeClaims of a cloud, and the pods that they belong to.
+
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod};
+use solrcloud_crd::{SolrCloudSpec, given};
+
+use super::names;
+use super::snapshot::{Snapshot, has_technology};
+
+/// Online expansion gets its chance first.
+const RESIZE_PATIENCE_SECONDS: i64 = 180;
+
+/// Whether one of the pod's volumes can only finish growing when it is mounted anew.
+pub fn awaits_restart(snapshot: &Snapshot, pod: &Pod) -> bool {
+    let volumes = || pod.spec.iter().flat_map(|spec| spec.volumes.iter().flatten());
+    let is_mounted = |claim: &&PersistentVolumeClaim| {
+        volumes()
+            .filter_map(|volume| volume.persistent_volume_claim.as_ref())
+            .any(|v| claim.metadata.name.as_ref() == Some(&v.claim_name))
+    };
+    let conditions =
+        snapshot.objects.claims.iter().filter(is_mounted).flat_map(|claim| claim.status.as_ref()?.conditions.as_ref());
+    conditions
+        .flatten()
+        .filter(|condition| condition.type_ == "FileSystemResizePending" && condition.status == "True")
+        .any(|pending| {
+            pending.last_transition_time.as_ref().is_some_and(|since| {
+                let is_old_pod = pod.metadata.creation_timestamp.as_ref().is_some_and(|created| created.0 < since.0);
+                is_old_pod && snapshot.now.duration_since(since.0).as_secs() >= RESIZE_PATIENCE_SECONDS
+            })
+        })
+}
+
+/// The pod that a claim was made for. None for one that only has the labels, such as a clone kept as a backup.
+pub fn ordinal(snapshot: &Snapshot, claim: &PersistentVolumeClaim) -> Option<usize> {
+    let (names, name) = (snapshot.names(), claim.metadata.name.as_ref()?);
+    if has_technology(claim, names::ZOOKEEPER) {
+        return (0..5).find(|member| *name == format!("data-{}-{member}", names.part("zookeeper")));
+    }
+    let live = snapshot.stateful_set().and_then(|set| set.spec.as_ref()?.volume_claim_templates.as_ref()?.first());
+    let volume = live.and_then(|claim| claim.metadata.name.as_deref()).unwrap_or(data_volume_name(snapshot.spec()));
+    names.ordinal(name.strip_prefix(volume)?.strip_prefix('-')?)
+}
+
+pub fn data_volume_name(spec: &SolrCloudSpec) -> &str {
+    let storage = spec.data_storage.persistent.as_ref();
+    storage.and_then(|storage| given(&storage.pvc_template.metadata.name)).unwrap_or("data")
+}
+
+pub fn claims<'a>(snapshot: &'a Snapshot, technology: &'a str) -> impl Iterator<Item = &'a PersistentVolumeClaim> {
+    let claims = snapshot.objects.claims.iter().filter(|claim| ordinal(snapshot, claim).is_some());
+    claims.filter(move |claim| has_technology(*claim, technology) && claim.metadata.deletion_timestamp.is_none())
+}

@@ -1,0 +1,288 @@
+//! What a pod says about the Solr in it. Nothing here looks at the SolrCloud's spec, which may have moved on.
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{Container, ContainerStatus, Pod, PodCondition, PodSpec};
+use kube::ResourceExt;
+use solrcloud_crd::TextMap;
+
+use super::names;
+use super::names::apache;
+use crate::support::text::{excerpt, sentence};
+
+/// The container that runs Solr.
+pub fn solr_container(spec: &PodSpec) -> Option<&Container> {
+    spec.containers.iter().find(|container| container.name == names::SOLR_CONTAINER)
+}
+
+/// A pod's spec, or a template, with the name that the pod has or would have.
+#[derive(Clone, Copy)]
+pub struct Identity<'a> {
+    /// The pod's spec, or the template's.
+    pub spec: &'a PodSpec,
+    /// The pod's name.
+    pub name: &'a str,
+    /// The pod's namespace.
+    pub namespace: &'a str,
+    /// The pod's IP address, or nothing.
+    pub address: &'a str,
+}
+
+impl<'a> Identity<'a> {
+    /// None if the pod has no name or no spec.
+    pub fn of(pod: &'a Pod) -> Option<Self> {
+        let address = pod.status.as_ref().and_then(|status| status.pod_ip.as_deref()).unwrap_or_default();
+        let (name, namespace) = (pod.metadata.name.as_deref()?, pod.metadata.namespace.as_deref()?);
+        Some(Self { spec: pod.spec.as_ref()?, name, namespace, address })
+    }
+
+    /// A variable of the Solr container, expanded as the kubelet does it.
+    pub fn env(&self, wanted: &str) -> Option<String> {
+        const LONGEST: usize = 4096;
+        let variables = solr_container(self.spec)?.env.as_ref()?;
+        let last = variables.iter().rposition(|variable| variable.name == wanted)?;
+        let mut known: Vec<(&str, String)> = Vec::new();
+        for variable in &variables[..=last] {
+            let field = variable.value_from.as_ref().and_then(|source| source.field_ref.as_ref());
+            let value = match (field.map(|field| field.field_path.as_str()), &variable.value) {
+                (Some("metadata.name"), _) => self.name.into(),
+                (Some("metadata.namespace"), _) => self.namespace.into(),
+                (Some("status.podIP"), _) => self.address.into(),
+                (None, Some(value)) => known.iter().rev().fold(value.clone(), |value, (name, known)| {
+                    let may_expand =
+                        value.contains("$(") && value.contains(name) && value.len().max(known.len()) < LONGEST;
+                    if may_expand { value.replace(&format!("$({name})"), known) } else { value }
+                }),
+                _ => continue,
+            };
+            known.push((&variable.name, value));
+        }
+        known.into_iter().rev().find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    }
+
+    /// The host name that Solr advertises.
+    pub fn host(&self) -> String {
+        self.env("SOLR_HOST_ADVERTISE").or_else(|| self.env("SOLR_HOST")).unwrap_or_else(|| self.address.into())
+    }
+
+    /// The port that Solr listens on.
+    pub fn listening_port(&self) -> u16 {
+        self.env("SOLR_PORT").and_then(|port| port.parse().ok()).unwrap_or(8983)
+    }
+
+    /// The port that other nodes call.
+    pub fn advertised_port(&self) -> u16 {
+        let port = self.env("SOLR_PORT_ADVERTISE").or_else(|| self.env("SOLR_NODE_PORT"));
+        port.and_then(|port| port.parse().ok()).unwrap_or_else(|| self.listening_port())
+    }
+
+    /// The name that Solr gives this node.
+    pub fn node(&self) -> String {
+        format!("{}:{}_solr", self.host(), self.advertised_port())
+    }
+
+    /// Whether Solr serves HTTPS.
+    pub fn is_tls(&self) -> bool {
+        self.env("SOLR_SSL_ENABLED").is_some_and(|enabled| enabled == "true")
+    }
+
+    /// In a template the data volume is absent when a claim will supply it.
+    pub fn data_persists(&self) -> bool {
+        let mut mounts = solr_container(self.spec).into_iter().flat_map(|solr| solr.volume_mounts.iter().flatten());
+        mounts.find(|mount| mount.mount_path == names::DATA_DIR).is_some_and(|mount| {
+            let volume = self.spec.volumes.iter().flatten().find(|volume| volume.name == mount.name);
+            volume.is_none_or(|volume| volume.persistent_volume_claim.is_some())
+        })
+    }
+}
+
+/// The pod's condition of this type.
+pub fn condition<'a>(pod: &'a Pod, kind: &str) -> Option<&'a PodCondition> {
+    pod.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == kind)
+}
+
+/// Whether that condition is true.
+pub fn holds(pod: &Pod, kind: &str) -> bool {
+    condition(pod, kind).is_some_and(|condition| condition.status == "True")
+}
+
+/// Whether the pod has been deleted, and is still there.
+pub fn is_terminating(pod: &Pod) -> bool {
+    pod.metadata.deletion_timestamp.is_some()
+}
+
+/// Whether all its containers have ended for good.
+pub fn is_terminated(pod: &Pod) -> bool {
+    matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Failed" | "Succeeded"))
+}
+
+/// Whether the pod is Ready and not terminating.
+pub fn is_ready(pod: &Pod) -> bool {
+    holds(pod, "Ready") && !is_terminating(pod)
+}
+
+/// Ready but for our own gates. On a node that has gone silent only `Ready` is turned off.
+pub fn containers_are_ready(pod: &Pod) -> bool {
+    let is_gated = gates(pod).any(|gate| !holds(pod, gate));
+    !is_terminating(pod) && (holds(pod, "Ready") || (is_gated && holds(pod, "ContainersReady")))
+}
+
+/// When its containers became ready.
+pub fn ready_since(pod: &Pod) -> Option<Timestamp> {
+    Some(condition(pod, "ContainersReady").filter(|ready| ready.status == "True")?.last_transition_time.as_ref()?.0)
+}
+
+/// The Apache operator's readiness gates that the pod declares.
+pub fn gates(pod: &Pod) -> impl Iterator<Item = &str> {
+    let declared = pod.spec.iter().flat_map(|spec| spec.readiness_gates.iter().flatten());
+    declared
+        .map(|gate| gate.condition_type.as_str())
+        .filter(|gate| [apache::NOT_STOPPED_GATE, apache::NOT_EVICTED_GATE].contains(gate))
+}
+
+/// When it left the common Service to be restarted.
+pub fn leaving_since(pod: &Pod) -> Option<Timestamp> {
+    pod.annotations().get(names::LEAVING_SINCE).map(|since| since.parse().unwrap_or(Timestamp::UNIX_EPOCH))
+}
+
+/// The status of the container with this name.
+pub fn container_status<'a>(pod: &'a Pod, name: &str) -> Option<&'a ContainerStatus> {
+    pod.status.as_ref()?.container_statuses.as_ref()?.iter().find(|status| status.name == name)
+}
+
+fn is_running(status: &ContainerStatus) -> bool {
+    status.state.as_ref().is_some_and(|state| state.running.is_some())
+}
+
+/// `is_live` is Solr's own word, which counts even if a bad startup probe keeps the container from being "started".
+pub fn process(pod: &Pod, is_live: bool) -> Process {
+    if is_terminating(pod) || is_terminated(pod) {
+        return Process::Gone;
+    }
+    let Some(solr) = container_status(pod, names::SOLR_CONTAINER) else { return Process::NeverRan };
+    if is_running(solr) && (solr.started != Some(false) || solr.ready || is_live) {
+        return Process::Running;
+    }
+    let has_exited = solr.restart_count > 0 || solr.state.as_ref().is_some_and(|state| state.terminated.is_some());
+    let was_seen = pod.annotations().contains_key(names::STARTED);
+    if !was_seen && (!has_exited || has_never_been_ready(pod)) { Process::NeverRan } else { Process::Stopped }
+}
+
+/// A container that was ready once has flipped its condition since the pod began.
+pub fn has_never_been_ready(pod: &Pod) -> bool {
+    let began = pod.status.as_ref().and_then(|status| status.start_time.as_ref());
+    let unready = condition(pod, "ContainersReady").filter(|condition| condition.status != "True");
+    let flipped = unready.and_then(|condition| condition.last_transition_time.as_ref());
+    began.zip(flipped).is_some_and(|(began, flipped)| flipped.0.duration_since(began.0).as_secs() <= 1)
+}
+
+/// Where to call the pod, if its Solr container runs.
+pub fn endpoint(pod: &Pod) -> Option<Endpoint> {
+    endpoint_until_stopped(pod).filter(|_| !is_terminating(pod))
+}
+
+/// The same for a terminating pod too, whose Solr goes on during the preStop hook.
+pub fn endpoint_until_stopped(pod: &Pod) -> Option<Endpoint> {
+    let identity = Identity::of(pod).filter(|identity| !identity.address.is_empty())?;
+    container_status(pod, names::SOLR_CONTAINER).is_some_and(is_running).then(|| Endpoint {
+        namespace: identity.namespace.into(),
+        pod: identity.name.into(),
+        address: identity.address.into(),
+        port: identity.listening_port(),
+        host: identity.host(),
+        is_tls: identity.is_tls(),
+        is_ready: containers_are_ready(pod),
+    })
+}
+
+/// The tag of the Solr container's image.
+pub fn version(pod: &Pod) -> &str {
+    tag(pod.spec.as_ref().and_then(solr_container).and_then(|solr| solr.image.as_deref()).unwrap_or_default())
+}
+
+/// The tag of an image, with its digest if it has one.
+pub fn tag(image: &str) -> &str {
+    let last = image.rsplit('/').next().unwrap_or(image);
+    last.split_once(':').map_or("latest", |(_, tag)| tag)
+}
+
+/// Why the pod will not come up by itself.
+pub fn fault(pod: &Pod, now: Timestamp) -> Option<String> {
+    let status = pod.status.as_ref().filter(|_| !is_terminating(pod) && !holds(pod, "ContainersReady"))?;
+    let lasted = |condition: &PodCondition, seconds| {
+        let since = condition.last_transition_time.as_ref();
+        condition.status == "False" && since.is_some_and(|since| now.duration_since(since.0).as_secs() >= seconds)
+    };
+    // Binding a claim, or adding a node, takes a while.
+    if let Some(unscheduled) = condition(pod, "PodScheduled").filter(|condition| lasted(condition, 90)) {
+        return Some(format!(
+            "It cannot be scheduled: {}",
+            sentence(&excerpt(unscheduled.message.as_deref().unwrap_or_default()))
+        ));
+    }
+    let mut containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    containers.find_map(container_fault).or_else(|| {
+        let is_overdue = condition(pod, "ContainersReady").is_some_and(|condition| lasted(condition, 600));
+        is_overdue.then(|| "It has not become ready in 10 minutes. See `kubectl describe pod` and its log.".into())
+    })
+}
+
+fn container_fault(status: &ContainerStatus) -> Option<String> {
+    let waiting = status.state.as_ref().and_then(|state| state.waiting.as_ref());
+    let last_run = status.last_state.as_ref().and_then(|state| state.terminated.as_ref());
+    match waiting.and_then(|waiting| waiting.reason.as_deref()) {
+        Some("ErrImagePull" | "ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull") => {
+            Some(format!("The image {} cannot be pulled (ImagePullBackOff).", excerpt(&status.image)))
+        }
+        Some("CreateContainerConfigError") => Some(format!(
+            "Container {} cannot be created: {}",
+            status.name,
+            sentence(&excerpt(waiting?.message.as_deref()?))
+        )),
+        _ => {
+            let run = last_run.filter(|_| status.restart_count >= 3 && !status.ready)?;
+            let lived = run.finished_at.as_ref()?.0.duration_since(run.started_at.as_ref()?.0);
+            let cause = run.reason.as_deref().unwrap_or("Error");
+            let message =
+                format!("Container {} keeps exiting ({cause}, code {}). See its log.", status.name, run.exit_code);
+            (lived.as_secs() < 600).then_some(message)
+        }
+    }
+}
+
+/// Whether Solr runs in a pod.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Process {
+    /// The pod is missing or terminating.
+    Gone,
+    /// Solr has never started in this pod.
+    NeverRan,
+    /// Solr has run in this pod, and is not serving now.
+    Stopped,
+    /// Solr has started, and still runs.
+    #[default]
+    Running,
+}
+
+/// Where to call one Solr pod.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Endpoint {
+    /// The pod's namespace.
+    pub namespace: String,
+    /// The pod's name.
+    pub pod: String,
+    /// The pod's IP address.
+    pub address: String,
+    /// The port that Solr listens on.
+    pub port: u16,
+    /// The name that the node advertises, and that its certificate is for.
+    pub host: String,
+    /// Whether Solr serves HTTPS.
+    pub is_tls: bool,
+    /// Whether the pod's containers are ready.
+    pub is_ready: bool,
+}
+
+/// The generation that a pod or a template with these annotations has.
+pub fn generation_in(annotations: Option<&TextMap>) -> u32 {
+    annotations.and_then(|all| all.get(names::TEMPLATE_GENERATION)?.parse().ok()).unwrap_or(1)
+}

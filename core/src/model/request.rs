@@ -1,0 +1,126 @@
+//! What people ask of the controller: a JSON list in an annotation, so that GitOps sees no drift in the spec.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::names;
+use crate::support::text::excerpt;
+
+/// One entry of the requests annotation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// Each id is accepted once.
+    pub id: String,
+    /// What is asked for.
+    #[serde(flatten)]
+    pub ask: Ask,
+}
+
+/// What can be asked of the controller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "ask", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum Ask {
+    /// Restarts pods.
+    Restart {
+        /// Every pod, if empty.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pods: Vec<String>,
+        /// When to start; now if absent.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        at: Option<Timestamp>,
+        /// A rule to ignore during that rollout.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        waive: Option<String>,
+    },
+    /// Cancels the requested restarts that have not begun.
+    CancelRestart,
+    /// Holds for as long as it is listed and the pod has this UID.
+    Evict {
+        /// The pod to empty.
+        pod: String,
+        /// That pod's UID.
+        uid: String,
+        /// The only pod that may take the replicas.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        to: Option<String>,
+        /// What happens to a replica that no pod can take.
+        #[serde(default)]
+        no_room: NoRoom,
+    },
+    /// Spreads replicas and leaders evenly.
+    Rebalance,
+    /// Rebuilds dead replicas.
+    Repair {
+        /// The Solr nodes that they are on.
+        nodes: Vec<String>,
+    },
+    /// Ignores a rule until the rollout ends.
+    Waive {
+        /// The rule's name.
+        rule: String,
+    },
+    /// Agrees to lose ephemeral data that no other pod can take.
+    LoseData,
+    /// Holds for as long as it is listed and the spec names this ZooKeeper.
+    UseZookeeper {
+        /// The `ZK_HOST` that is agreed to.
+        connection: String,
+    },
+}
+
+impl Request {
+    /// The time of a restart that is still to come.
+    pub fn waits_until(&self, now: Timestamp) -> Option<Timestamp> {
+        match self.ask {
+            Ask::Restart { at, .. } => at.filter(|at| *at > now),
+            _ => None,
+        }
+    }
+}
+
+/// Reads the requests annotation.
+pub fn parse(annotation: &str) -> Result<Vec<Request>, String> {
+    serde_json::from_str(annotation).map_err(|error| {
+        format!("the annotation {} cannot be read ({}); remove it", names::REQUESTS, excerpt(&error.to_string()))
+    })
+}
+
+/// What to do with a replica that no pod can take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NoRoom {
+    /// Move nothing.
+    #[default]
+    Refuse,
+    /// Put it on a pod that has the shard already.
+    Stack,
+    /// Delete it, unless it is the last that can lead.
+    Drop,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Clusters hold annotations in this form, so it must stay readable.
+    const STORED: &str = r#"[{"id":"a","ask":"restart","pods":["p"],"at":"2027-01-01T02:00:00Z"},
+        {"id":"b","ask":"evict","pod":"p","uid":"u","noRoom":"stack"},{"id":"c","ask":"lose-data"}]"#;
+
+    #[test]
+    fn the_stored_form_is_read_and_written_back() {
+        let requests = parse(STORED).unwrap();
+        assert_eq!(requests[1].ask, Ask::Evict { pod: "p".into(), uid: "u".into(), to: None, no_room: NoRoom::Stack });
+        assert_eq!(serde_json::to_string(&requests).unwrap(), STORED.replace("\n        ", ""));
+    }
+
+    #[test]
+    fn a_damaged_annotation_round_trips_or_is_named() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..5000 {
+            match parse(&crate::testing::damaged(STORED, &mut rng)) {
+                Ok(requests) => assert_eq!(parse(&serde_json::to_string(&requests).unwrap()), Ok(requests)),
+                Err(message) => assert!(message.contains(names::REQUESTS)),
+            }
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! Everything that one pass knows about one cloud. Saved as JSON, it is a report.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use k8s_openapi::api::apps::v1::{ControllerRevision, StatefulSet};
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::{Node, PersistentVolumeClaim, Pod, PodSpec, Service};
+use kube::{Resource, ResourceExt};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use solrcloud_crd::{SolrCloud, SolrCloudSpec, SolrCloudStatus, given};
+
+use super::failure::Failures;
+use super::names::Names;
+use super::pod::{Endpoint, Identity, Process};
+use super::request::{Ask, Request};
+use super::solr_view::SolrView;
+use super::{names, pod, request};
+
+/// The format of the reports that this release writes.
+pub const FORMAT: u32 = 1;
+
+/// One cloud at one moment: the only input of a pass.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    /// The version of this layout.
+    pub format: u32,
+    /// When it was taken.
+    pub now: Timestamp,
+    /// The SolrCloud, with its stored status.
+    pub cloud: SolrCloud,
+    /// Its Kubernetes objects.
+    pub objects: Objects,
+    /// What Solr has said.
+    pub solr: SolrView,
+    /// What else the controller knows.
+    #[serde(default)]
+    pub inputs: Inputs,
+}
+
+/// The objects that carry the cloud's label, ZooKeeper's among them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Objects {
+    /// Solr's, and a provided ZooKeeper's.
+    pub stateful_sets: Vec<StatefulSet>,
+    /// Solr's and ZooKeeper's pods.
+    pub pods: Vec<Pod>,
+    /// The StatefulSets' templates, and the earlier specs.
+    pub revisions: Vec<ControllerRevision>,
+    /// The data volumes.
+    pub claims: Vec<PersistentVolumeClaim>,
+    /// The common, headless and per-pod Services.
+    pub services: Vec<Service>,
+    /// The Kubernetes nodes of the pods, by name.
+    pub nodes: BTreeMap<String, NodeFacts>,
+}
+
+/// What matters about a Kubernetes node.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NodeFacts {
+    /// Its topology zone.
+    pub zone: Option<String>,
+    /// Whether it is marked unschedulable.
+    pub cordoned: bool,
+}
+
+/// What was learned from objects that the spec refers to, and from earlier passes. It holds no secret.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Inputs {
+    /// A Secret or ConfigMap that is missing or unusable.
+    pub problem: Option<String>,
+    /// What the user's own ConfigMap holds.
+    pub provided_config: Option<ProvidedConfig>,
+    /// A digest of the certificates, under restartOnTLSSecretUpdate.
+    pub tls_digest: Option<String>,
+    /// The certificate's Secret has PEM files but no keystore.
+    pub keystore_missing: bool,
+    /// The same for the client certificate.
+    pub client_keystore_missing: bool,
+    /// `provided` means a ZookeeperCluster, for the ZooKeeper operator to run.
+    pub zookeeper_operator: bool,
+    /// What is in the ZooKeeper that the spec is changing to, or why it cannot be read.
+    pub new_zookeeper: Option<Result<ZookeeperContents, String>>,
+    /// Nodes of other SolrClouds whose pods are down or about to be, whatever Solr says.
+    pub others_away: BTreeSet<String>,
+    /// Why the StatefulSet cannot create a pod.
+    pub creation_error: Option<String>,
+    /// The calls that have failed lately.
+    pub failures: Failures,
+    /// The error of the last passes, once there have been too many of one kind in a row.
+    pub error_streak: Option<String>,
+    /// Whether the reader left these inputs out, as the plugin does. The stored status then stands in for them.
+    #[serde(skip)]
+    pub is_partial: bool,
+}
+
+/// What a `providedConfigMap` holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProvidedConfig {
+    /// Whether it has solr.xml.
+    pub has_solr_xml: bool,
+    /// Whether it has log4j2.xml.
+    pub has_log4j: bool,
+    /// A digest of both files.
+    pub digest: String,
+}
+
+/// What a ZooKeeper holds of a Solr cluster.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ZookeeperContents {
+    /// The collections' names.
+    pub collections: Vec<String>,
+    /// The nodes that have a session with it.
+    pub live_nodes: Vec<String>,
+}
+
+impl Snapshot {
+    /// A snapshot with nothing from Solr yet.
+    pub fn new(cloud: SolrCloud, objects: Objects, now: Timestamp) -> Self {
+        let solr = SolrView::unreadable("it has not been asked yet");
+        Self { format: FORMAT, now, cloud, objects, solr, inputs: Inputs::default() }
+    }
+
+    /// The cloud's name and namespace.
+    pub fn names(&self) -> Names {
+        Names::of(&self.cloud)
+    }
+
+    /// The cloud's spec.
+    pub fn spec(&self) -> &SolrCloudSpec {
+        &self.cloud.spec
+    }
+
+    /// The stored status, or an empty one.
+    pub fn status(&self) -> &SolrCloudStatus {
+        static NONE: std::sync::LazyLock<SolrCloudStatus> = std::sync::LazyLock::new(SolrCloudStatus::default);
+        self.cloud.status.as_ref().unwrap_or(&NONE)
+    }
+
+    /// Our CRD gives every object an `observedGeneration`, and the Apache operator's has no such field.
+    pub fn is_run_by_apache(&self) -> bool {
+        self.status().observed_generation.is_none()
+    }
+
+    /// Whether our controller has yet to make a full pass over this cloud.
+    pub fn is_first_sight(&self) -> bool {
+        self.status().condition("Available").is_none()
+    }
+
+    /// The requests in the cloud's annotation, or why they cannot be read.
+    pub fn requests(&self) -> Result<Vec<Request>, String> {
+        self.cloud.annotations().get(names::REQUESTS).map_or(Ok(Vec::new()), |annotation| request::parse(annotation))
+    }
+
+    /// This snapshot as it would be with more requests. A preview evaluates it.
+    pub fn with_requests(&self, asks: impl IntoIterator<Item = Ask>) -> Self {
+        let mut requests = self.requests().unwrap_or_default();
+        requests.extend(asks.into_iter().zip(0..).map(|(ask, index)| Request { id: format!("preview-{index}"), ask }));
+        let mut then = self.clone();
+        then.cloud.annotations_mut().insert(names::REQUESTS.into(), json!(requests).to_string());
+        then
+    }
+
+    /// Marks a snapshot whose inputs were not read.
+    pub(crate) fn into_partial(mut self) -> Self {
+        // The ZooKeeper operator's StatefulSet has the same name as ours would, and another owner.
+        let zookeeper = self.stateful_set_named(&self.names().part("zookeeper"));
+        let is_foreign = |owner: &String| self.cloud.metadata.uid.as_ref() != Some(owner);
+        self.inputs.zookeeper_operator |= zookeeper.and_then(owner).is_some_and(is_foreign);
+        self.inputs.is_partial = true;
+        self
+    }
+
+    /// Whether the user has paused the cloud.
+    pub fn is_paused(&self) -> bool {
+        self.cloud.annotations().get(names::PAUSED).is_some_and(|value| !value.trim().eq_ignore_ascii_case("false"))
+    }
+
+    /// The cloud's StatefulSet with this name.
+    pub fn stateful_set_named(&self, name: &str) -> Option<&StatefulSet> {
+        self.objects.stateful_sets.iter().find(|set| set.metadata.name.as_deref() == Some(name))
+    }
+
+    /// Solr's StatefulSet.
+    pub fn stateful_set(&self) -> Option<&StatefulSet> {
+        self.stateful_set_named(&self.names().stateful_set())
+    }
+
+    /// The StatefulSet's number of pods, which trails the spec's in a scale-down.
+    pub fn size(&self) -> Option<usize> {
+        usize::try_from(self.stateful_set()?.spec.as_ref()?.replicas?).ok()
+    }
+
+    /// What a pod created now would be.
+    pub fn next_pod(&self) -> Option<&PodSpec> {
+        self.stateful_set()?.spec.as_ref()?.template.spec.as_ref()
+    }
+
+    /// The Solr pods, by ordinal.
+    pub fn solr_pods(&self) -> BTreeMap<usize, &Pod> {
+        let names = self.names();
+        let pods = self.objects.pods.iter().filter(|pod| has_technology(*pod, names::SOLR));
+        pods.filter_map(|pod| Some((names.ordinal(pod.metadata.name.as_ref()?)?, pod))).collect()
+    }
+
+    /// The Solr nodes of this cloud that another should not count on.
+    pub fn nodes_away(&self) -> BTreeSet<String> {
+        let (names, pods) = (self.names(), self.solr_pods());
+        // One that will not come up by itself is left for Solr to call dead, so that the others can say so.
+        let is_down = |pod| pod::process(pod, false) != Process::Running && pod::fault(pod, self.now).is_none();
+        let away = pods.values().filter(|pod| is_down(pod) || pod::leaving_since(pod).is_some());
+        let coming = self.size().filter(|_| self.inputs.creation_error.is_none()).unwrap_or(0);
+        let missing = (0..coming).filter(|index| !pods.contains_key(index)).filter_map(|index| {
+            let name = &names.part(index);
+            Some(Identity { spec: self.next_pod()?, name, namespace: &names.namespace, address: "" }.node())
+        });
+        away.filter_map(|pod| Some(Identity::of(pod)?.node())).chain(missing).collect()
+    }
+
+    /// The pods of a provided ZooKeeper.
+    pub fn zookeeper_pods(&self) -> impl Iterator<Item = &Pod> {
+        self.objects.pods.iter().filter(|pod| has_technology(*pod, names::ZOOKEEPER))
+    }
+}
+
+/// Whether the object's technology label has this value.
+pub fn has_technology(object: &impl Resource, technology: &str) -> bool {
+    object.labels().get(names::TECHNOLOGY_LABEL).is_some_and(|value| value == technology)
+}
+
+/// The UID of the object's controller.
+pub fn owner(object: &impl Resource) -> Option<&String> {
+    object.owner_references().iter().find(|owner| owner.controller == Some(true)).map(|owner| &owner.uid)
+}
+
+/// The revision that a StatefulSet's pods should have, once Kubernetes has caught up with its spec.
+pub fn update_revision(set: &StatefulSet) -> Option<&String> {
+    let status = set.status.as_ref().filter(|status| status.observed_generation == set.metadata.generation)?;
+    status.update_revision.as_ref().filter(|revision| !revision.is_empty())
+}
+
+/// The pods to ask, oldest first: those are on the ZooKeeper that the cloud has been using.
+pub fn endpoints(snapshot: &Snapshot) -> Vec<Endpoint> {
+    let mut pods = own_pods(snapshot);
+    pods.sort_by_key(|pod| {
+        (pod::leaving_since(pod).is_some(), !pod::containers_are_ready(pod), pod.creation_timestamp())
+    });
+    pods.into_iter().filter_map(pod::endpoint).collect()
+}
+
+/// The pods that a hand-off may call, terminating ones too.
+pub fn endpoints_until_stopped(snapshot: &Snapshot) -> Vec<Endpoint> {
+    own_pods(snapshot).into_iter().filter_map(pod::endpoint_until_stopped).collect()
+}
+
+/// Credentials go to no pod that merely carries our labels.
+fn own_pods(snapshot: &Snapshot) -> Vec<&Pod> {
+    let set = snapshot.stateful_set().and_then(|set| set.metadata.uid.as_ref());
+    snapshot.solr_pods().into_values().filter(|pod| set.is_some() && owner(*pod) == set).collect()
+}
+
+/// Reduces a Node to what decisions need.
+pub fn node_facts(node: &Node) -> NodeFacts {
+    NodeFacts {
+        zone: node.labels().get("topology.kubernetes.io/zone").cloned(),
+        cordoned: node.spec.as_ref().is_some_and(|spec| spec.unschedulable == Some(true)),
+    }
+}
+
+/// Whether a Lease's holder has renewed it lately. The margin allows for clocks that differ.
+pub fn is_lease_held(lease: &Lease, now: jiff::Timestamp) -> bool {
+    lease.spec.as_ref().is_some_and(|spec| {
+        let life = i64::from(spec.lease_duration_seconds.unwrap_or(15)) + 5;
+        given(&spec.holder_identity).is_some()
+            && spec.renew_time.as_ref().is_some_and(|at| now.duration_since(at.0).as_secs() < life)
+    })
+}
+
+/// The Secret with the password that we call Solr with.
+pub fn basic_auth_secret(snapshot: &Snapshot) -> Option<String> {
+    let security = snapshot.spec().solr_security.as_ref()?;
+    Some(given(&security.basic_auth_secret).map_or_else(|| snapshot.names().part("basic-auth"), Into::into))
+}

@@ -1,0 +1,85 @@
+//! Why work cannot go on without help.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+
+/// The reason of the `Stalled` condition. docs/stalled.md gives the cause and the cure of each.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[non_exhaustive]
+pub enum StallReason {
+    /// The Apache Solr Operator holds its lease.
+    ApacheOperatorRunning,
+    /// No pod can take a replica that must move.
+    CannotMove,
+    /// Passes keep failing before anything is decided.
+    ContinuousErrors,
+    /// Solr answers 401 or 403.
+    CredentialsRefused,
+    /// Ephemeral data has no other pod to go to.
+    DataWouldBeLost,
+    /// The work needs a replica that will not come back.
+    DeadReplica,
+    /// A leader must go, and its hand-off keeps failing.
+    HandOffFailed,
+    /// The annotation with the requests cannot be read.
+    InvalidRequest,
+    /// A schedule or a maintenance window cannot be read.
+    InvalidSchedule,
+    /// The spec contradicts itself, or names something that is missing.
+    InvalidSpec,
+    /// Solr keeps refusing a move.
+    MoveFailed,
+    /// The API server refuses an object that is made from the spec.
+    ObjectRefused,
+    /// A pod will not come up by itself.
+    PodFailing,
+    /// A pod runs, but is not live in Solr.
+    PodNotLive,
+    /// Nothing has changed for `progressDeadlineSeconds`.
+    ProgressDeadlineExceeded,
+    /// A shard has replicas and no leader.
+    ShardHasNoLeader,
+    /// One pod has all of a shard's replicas that can lead.
+    SingleCopyShard,
+    /// Solr answers without a password, although the spec asks for one.
+    SolrIsOpen,
+    /// No pod gives Solr's cluster state.
+    SolrUnreachable,
+    /// The storage request is smaller than a claim.
+    StorageCannotShrink,
+    /// A pod is not a live node of this Solr cluster.
+    UnknownNode,
+    /// The spec names a ZooKeeper that does not look like this cloud's.
+    ZookeeperChangeHeld,
+    /// A provided ZooKeeper cannot change in this way.
+    ZookeeperChangeRefused,
+}
+
+impl StallReason {
+    /// The reason of a stored condition. None if it is another condition's reason, or one of a later release.
+    pub fn of(condition: &Condition) -> Option<Self> {
+        condition.reason.parse().ok()
+    }
+}
+
+/// A reason for which the work has stopped, with its message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stall {
+    /// The reason of the `Stalled` condition.
+    pub reason: StallReason,
+    /// What has happened, and what to do about it.
+    pub message: String,
+    /// Whether the cause often goes away within seconds. Such a stall is reported only after it has lasted.
+    pub is_transient: bool,
+}

@@ -1,0 +1,132 @@
+//! Which ZooKeeper a cloud uses, and which one its spec names.
+
+use std::sync::LazyLock;
+
+use k8s_openapi::api::apps::v1::StatefulSet;
+use k8s_openapi::api::core::v1::PodSpec;
+use kube::ResourceExt;
+use solrcloud_crd::{ConnectionInfo, ProvidedZookeeper, ZookeeperAcl, given};
+
+use super::names;
+use super::pod::Identity;
+use super::snapshot::{Snapshot, has_technology, owner};
+
+/// How Solr reaches its ZooKeeper.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Connection {
+    /// Hosts and ports, joined by commas.
+    pub servers: String,
+    /// The path under which Solr keeps its data.
+    pub chroot: String,
+    /// The user with all permissions.
+    pub acl: Option<ZookeeperAcl>,
+    /// The user that may only read.
+    pub read_only_acl: Option<ZookeeperAcl>,
+}
+
+impl Connection {
+    /// As Solr's `ZK_HOST`.
+    pub fn host(&self) -> String {
+        format!("{}{}", self.servers, self.chroot.trim_end_matches('/'))
+    }
+
+    /// The connection as the status shows it.
+    pub fn info(self, snapshot: &Snapshot) -> ConnectionInfo {
+        let external = snapshot.spec().zookeeper_ref.connection_info.as_ref();
+        ConnectionInfo {
+            internal_connection_string: Some(self.servers),
+            external_connection_string: external.and_then(|info| info.external_connection_string.clone()),
+            chroot: Some(self.chroot),
+            acl: self.acl,
+            read_only_acl: self.read_only_acl,
+        }
+    }
+}
+
+/// The settings of the provided ensemble, unless the spec names another ZooKeeper.
+pub fn provided(snapshot: &Snapshot) -> Option<&ProvidedZookeeper> {
+    static DEFAULT: LazyLock<ProvidedZookeeper> = LazyLock::new(ProvidedZookeeper::default);
+    let reference = &snapshot.spec().zookeeper_ref;
+    reference.connection_info.is_none().then(|| reference.provided.as_ref().unwrap_or(&DEFAULT))
+}
+
+/// The ensemble, if it is our own StatefulSet's and not the ZooKeeper operator's.
+pub fn own_ensemble(snapshot: &Snapshot) -> Option<&ProvidedZookeeper> {
+    provided(snapshot).filter(|_| !snapshot.inputs.zookeeper_operator)
+}
+
+/// The StatefulSet of our own ensemble.
+pub fn stateful_set(snapshot: &Snapshot) -> Option<&StatefulSet> {
+    let set = snapshot.stateful_set_named(&snapshot.names().part("zookeeper"));
+    set.filter(|set| owner(*set).is_none_or(|owner| snapshot.cloud.metadata.uid.as_ref() == Some(owner)))
+}
+
+/// The connection that the spec asks for.
+pub fn connection(snapshot: &Snapshot) -> Connection {
+    let (names, spec) = (snapshot.names(), snapshot.spec());
+    let (name, namespace) = (names.part("zookeeper"), &names.namespace);
+    let (servers, chroot, acl, read_only_acl) = match (provided(snapshot), &spec.zookeeper_ref.connection_info) {
+        (Some(provided), _) => {
+            let domain = given(&spec.solr_addressability.kube_domain).unwrap_or("cluster.local");
+            let member = |index| format!("{name}-{index}.{name}-headless.{namespace}.svc.{domain}:2181");
+            let servers = match snapshot.inputs.zookeeper_operator {
+                true => (0..provided.replicas.unwrap_or(3)).map(member).collect::<Vec<_>>().join(","),
+                false => format!("{name}-client.{namespace}:2181"),
+            };
+            (servers, &provided.chroot, &provided.acl, &provided.read_only_acl)
+        }
+        (None, Some(info)) => {
+            let servers = given(&info.internal_connection_string).or(given(&info.external_connection_string));
+            (servers.unwrap_or_default().split_whitespace().collect(), &info.chroot, &info.acl, &info.read_only_acl)
+        }
+        (None, None) => (String::new(), &None, &None, &None),
+    };
+    // People also write the chroot as ZooKeeper's own tools do, after the last server.
+    let (servers, inline) = servers.split_once('/').unwrap_or((&servers, ""));
+    let path = inline.split('/').chain(given(chroot).unwrap_or_default().split('/')).filter(|part| !part.is_empty());
+    let chroot = format!("/{}", path.collect::<Vec<_>>().join("/"));
+    Connection { servers: servers.into(), chroot, acl: acl.clone(), read_only_acl: read_only_acl.clone() }
+}
+
+fn host_in(spec: &PodSpec) -> Option<String> {
+    let host = Identity { spec, name: "", namespace: "", address: "" }.env("ZK_HOST")?;
+    Some(host.trim_end_matches('/').into())
+}
+
+/// Every `ZK_HOST` that a pod uses, or a new one would.
+pub fn hosts_in_use(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let pods = snapshot.solr_pods().into_values().filter_map(|pod| pod.spec.as_ref());
+    snapshot.next_pod().into_iter().chain(pods).filter_map(host_in)
+}
+
+/// The connection that pods get from `zookeeperRef`, unless the user sets the variable.
+fn wanted(snapshot: &Snapshot) -> Option<Connection> {
+    let is_overridden =
+        snapshot.spec().custom_solr_kube_options.pod_options.env_vars.iter().any(|env| env.name == "ZK_HOST");
+    Some(connection(snapshot)).filter(|wanted| !is_overridden && !wanted.servers.is_empty())
+}
+
+/// The ZooKeeper that the spec is moving the cloud to. The controller looks into it before any pod is told.
+pub fn pending_change(snapshot: &Snapshot) -> Option<Connection> {
+    let next = hosts_in_use(snapshot).next()?;
+    wanted(snapshot).filter(|wanted| wanted.host() != next)
+}
+
+/// The spec's `ZK_HOST`, while some pod has another.
+pub fn unfinished_change(snapshot: &Snapshot) -> Option<String> {
+    wanted(snapshot).map(|it| it.host()).filter(|wanted| hosts_in_use(snapshot).any(|host| host != *wanted))
+}
+
+/// The size of the ensemble whose data exists, if any does.
+fn existing_size(snapshot: &Snapshot) -> Option<u16> {
+    let template =
+        stateful_set(snapshot).and_then(|set| set.spec.as_ref()?.template.metadata.as_ref()?.labels.as_ref());
+    let claims = snapshot.objects.claims.iter().filter(|claim| has_technology(*claim, names::ZOOKEEPER));
+    let mut labels = template.into_iter().chain(claims.map(ResourceExt::labels));
+    labels.find_map(|labels| labels.get(names::ENSEMBLE_SIZE_LABEL)?.parse().ok())
+}
+
+/// The size never changes, because new, empty members could outvote those with data and wipe it.
+pub fn size(snapshot: &Snapshot, provided: &ProvidedZookeeper) -> u16 {
+    existing_size(snapshot).or(provided.replicas).unwrap_or(3)
+}

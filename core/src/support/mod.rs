@@ -1,0 +1,5 @@
+//! Small helpers that know nothing about Solr.
+
+pub mod json;
+pub(crate) mod quantity;
+pub mod text;

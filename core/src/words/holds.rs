@@ -1,0 +1,49 @@
+//! Why restarts wait although the rules allow them.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::model::moves::Move;
+use crate::model::names::Names;
+use crate::model::rule::{Hold, Rule};
+use crate::model::stall::Stall;
+use crate::support::text::utc;
+
+pub(crate) enum HoldCause<'a> {
+    Paused,
+    Manual,
+    Parked,
+    WindowOpensAt(Timestamp),
+    SettlingUntil(Timestamp),
+    SettlingAfterThisWave(SignedDuration),
+    ZookeeperRestarts,
+    ReplicasMove(&'a Move),
+    /// The stall's message says it all.
+    Stalled(Rule, &'a Stall),
+}
+
+impl HoldCause<'_> {
+    pub fn hold(self, names: &Names) -> Hold {
+        let (rule, reason) = match self {
+            Self::Paused => {
+                (Rule::Paused, format!("The cloud is paused. To go on, run `{}`.", names.command("rollout resume")))
+            }
+            Self::Manual => {
+                (Rule::Manual, "updateStrategy.method is Manual, so pods restart only when you delete them.".into())
+            }
+            Self::Parked => {
+                (Rule::Parked, "The change waits for the pod's next restart, because propagation is OnRestart.".into())
+            }
+            Self::WindowOpensAt(time) => (Rule::Window, format!("The next maintenance window opens at {}.", utc(time))),
+            Self::SettlingUntil(time) => {
+                (Rule::Settle, format!("The next wave starts at {}, because of settleSeconds.", utc(time)))
+            }
+            Self::SettlingAfterThisWave(wait) => {
+                (Rule::Settle, format!("The next wave starts {wait:#} after this one has recovered."))
+            }
+            Self::ZookeeperRestarts => (Rule::Zookeeper, "ZooKeeper restarts first.".into()),
+            Self::ReplicasMove(first) => (Rule::Moving, format!("Replicas move first: {}.", first.describe())),
+            Self::Stalled(rule, stall) => (rule, stall.message.clone()),
+        };
+        Hold::new(rule, reason)
+    }
+}

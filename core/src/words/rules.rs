@@ -1,0 +1,137 @@
+//! Why a rule holds a pod back.
+
+use crate::model::cloud_state::PodState;
+use crate::model::cluster_state::Shard;
+use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
+use crate::model::names::Names;
+use crate::model::rule::Rule;
+use crate::support::text::{count, sentence, shell_word, some_of};
+
+/// What a rule has found.
+pub(crate) enum Obstacle<'a> {
+    UnknownReplicas,
+    UnreadableState(&'a str),
+    UnknownNode(&'a PodState),
+    NotLive,
+    Recovering,
+    OverseerUnknown(&'a str),
+    OverseerRestarts,
+    /// With the pod that must be live first, if that is what it waits for.
+    IsOverseer(Option<&'a str>),
+    PodBudget {
+        limit: usize,
+        down: Vec<&'a str>,
+    },
+    EphemeralOnlyReplica(&'a Shard),
+    EphemeralNeedsPeer(&'a Shard, Peer<'a>),
+    Moving(&'a Shard),
+    SingleReplicaCannotMove(&'a Shard),
+    SingleReplicaBlocks(&'a Shard),
+    ShardBusy(&'a Shard),
+    NoLeader(&'a Shard),
+    RecoverySource(&'a Shard, Peer<'a>),
+    LastLeader(&'a Shard, Peer<'a>),
+    ShardBudget {
+        shard: &'a Shard,
+        limit: usize,
+        peer: Peer<'a>,
+    },
+}
+
+/// The shard's other replica that the rule is about.
+pub(crate) enum Peer<'a> {
+    /// Its pod restarts first.
+    GoesFirst(&'a str),
+    Behind(&'a str),
+    Unhealthy(&'a str, ReplicaHealth),
+    /// With the sentences from [`dead_replica`].
+    Dead(String),
+    None,
+}
+
+impl Obstacle<'_> {
+    pub fn sentence(self, names: &Names) -> String {
+        let consent = || format!("To accept the loss, run `{} --lose-data`.", names.command("rollout consent"));
+        let waive = |rule: Rule| format!("`{} {rule}`", names.command("rollout waive"));
+        match self {
+            Self::UnknownReplicas => {
+                format!("A restart deletes this pod's data, and its replicas are unknown. {}", consent())
+            }
+            Self::UnreadableState(error) => unreadable_state(error),
+            Self::UnknownNode(pod) => format!("{} runs, but Solr has no live node called {}.", pod.name, pod.node),
+            Self::NotLive => format!(
+                "It looks down but may still serve, and too much else is down to restart it. If it is stuck, run {}.",
+                waive(Rule::NotLive)
+            ),
+            Self::Recovering => "Its replicas are recovering, so other pods restart first.".into(),
+            Self::OverseerUnknown(error) => format!("The overseer cannot be found: {}", sentence(error)),
+            Self::OverseerRestarts => "It waits for the overseer, which restarts alone.".into(),
+            Self::IsOverseer(None) => "It is the overseer, so it restarts after all other pods.".into(),
+            Self::IsOverseer(Some(other)) => format!("It is the overseer, so it waits until {other} is live."),
+            Self::PodBudget { limit, down } => {
+                format!("It waits for {}, because only {} may be down at a time.", some_of(down), count(limit, "pod"))
+            }
+            Self::EphemeralOnlyReplica(shard) => format!(
+                "A restart deletes the only data of {shard}, and no other pod can take it. Add a pod. {}",
+                consent()
+            ),
+            Self::Moving(shard) => format!("A replica of {shard} is moving to or from this pod."),
+            Self::SingleReplicaCannotMove(shard) => {
+                format!("Only this pod can lead {shard}, and no other pod can take its replica. Add a pod.")
+            }
+            Self::SingleReplicaBlocks(shard) => format!(
+                "Only this pod can lead {shard}, and singleCopyShards is Block. Add a replica, or run {}.",
+                waive(Rule::SingleCopy)
+            ),
+            Self::ShardBusy(shard) => format!("{shard} is being split or restored."),
+            Self::NoLeader(shard) => format!("{shard} has no leader."),
+            Self::EphemeralNeedsPeer(shard, Peer::GoesFirst(other))
+            | Self::LastLeader(shard, Peer::GoesFirst(other))
+            | Self::RecoverySource(shard, Peer::GoesFirst(other))
+            | Self::ShardBudget { shard, peer: Peer::GoesFirst(other), .. } => {
+                format!("It waits for {other}, because both hold {shard}.")
+            }
+            Self::EphemeralNeedsPeer(shard, peer) => peer.after(format!("A restart deletes its replica of {shard}.")),
+            Self::RecoverySource(shard, peer) => peer.after(format!("It leads {shard}, and a recovery needs it.")),
+            Self::LastLeader(shard, peer) => {
+                peer.after(format!("It has the last active replica of {shard} that can lead."))
+            }
+            Self::ShardBudget { shard, limit, peer } => {
+                peer.after(format!("Only {} of {shard} may be down at a time.", count(limit, "replica")))
+            }
+        }
+    }
+}
+
+impl Peer<'_> {
+    fn after(self, first: String) -> String {
+        match self {
+            Self::GoesFirst(pod) => format!("{first} {pod} restarts first."),
+            Self::Behind(pod) => format!("{first} The replica on {pod} is active, but must recover missed writes."),
+            Self::Unhealthy(pod, health) => format!("{first} The replica on {pod} is {}.", health.describe()),
+            Self::Dead(sentences) => format!("{first} {sentences}"),
+            Self::None => first,
+        }
+    }
+}
+
+/// Says that no pod gave Solr's cluster state.
+pub fn unreadable_state(error: &str) -> String {
+    format!("Solr's state cannot be read: {}", sentence(error))
+}
+
+/// Names a dead replica, and the command that rebuilds it.
+pub fn dead_replica(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> String {
+    let names = &layout.cloud().names;
+    let is_ours = dead.pod.is_some() || names.ordinal_of_node(&dead.replica.node).is_some();
+    let node = if is_ours { String::new() } else { format!(" --node {}", shell_word(&dead.replica.node)) };
+    let state = if dead.state == ReplicaHealth::Down { ReplicaHealth::Vanished } else { dead.state };
+    format!(
+        "Replica {} of {} ({}) is {}. To rebuild it, run `{}{node}`.",
+        dead.replica.name,
+        view.shard,
+        layout.place_of(dead),
+        state.describe(),
+        names.command("repair")
+    )
+}

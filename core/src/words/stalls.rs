@@ -1,0 +1,225 @@
+//! Why the work has stopped, and what to do about it.
+
+use jiff::SignedDuration;
+
+use super::rules::{Obstacle, unreadable_state};
+use crate::model::cloud_state::PodState;
+use crate::model::cluster_state::Shard;
+use crate::model::hand_off::{Cause, HandOff};
+use crate::model::layout::PlacedReplica;
+use crate::model::moves::{Move, Stranded, Stuck};
+use crate::model::names::Names;
+use crate::model::plan::Blocked;
+use crate::model::rule::Rule;
+use crate::model::stall::{Stall, StallReason as Reason};
+use crate::support::text::{count, sentence, some_of};
+
+/// Everything that can stall a cloud, with the facts that its message needs.
+#[expect(missing_docs, reason = "each variant's message below says what it means")]
+#[non_exhaustive]
+pub enum StallCause<'a> {
+    ApacheOperatorRunning { namespace: &'a str },
+    ContinuousErrors(&'a str),
+    InvalidSpec(&'a str),
+    InvalidRequest(&'a str),
+    InvalidSchedule { field: &'a str, error: &'a str },
+    ObjectRefused { object: &'a str, error: &'a str },
+    StorageCannotShrink { claim: &'a str, size: &'a str },
+    NoProgress { since: SignedDuration, work: &'a str },
+
+    CredentialsRefused { secret: Option<&'a str>, error: &'a str },
+    SolrIsOpen,
+    UnreadableState(&'a str),
+    PodFailing { pod: &'a str, fault: &'a str },
+    UnknownNode(&'a PodState),
+
+    PodBlocked(&'a Blocked),
+    RestartLostShard { pod: &'a str, shard: &'a Shard, replica: &'a PlacedReplica<'a> },
+    HandOffFailed { hand_off: &'a HandOff, error: &'a str },
+    ElectionUnfinished { pod: &'a str, shard: &'a Shard },
+
+    MoveFailed { planned: &'a Move, error: &'a str },
+    MoveStranded(&'a Move, Stranded),
+    CannotMove { replicas: usize, first: &'a Stuck },
+    ScaleDownNeedsState(&'a str),
+    StopWouldLoseData { pods: Vec<&'a str> },
+
+    ZookeeperUnchecked { host: &'a str },
+    ZookeeperUnreadable { host: &'a str, error: &'a str },
+    ZookeeperLacksCollections { host: &'a str, missing: Vec<&'a str> },
+    ZookeeperIsAnotherCluster { host: &'a str, pod: &'a str },
+    ScaleDownAwaitsZookeeper,
+    EnsembleResized { has: u16, wanted: u16 },
+    EnsembleChangesStorage,
+    EnsembleWouldLoseData,
+}
+
+impl StallCause<'_> {
+    /// The stall, with commands for the cloud that has these names.
+    pub fn stall(self, names: &Names) -> Stall {
+        let (reason, is_transient) = self.reason();
+        Stall { reason, is_transient, message: self.message(names) }
+    }
+
+    /// The reason, and whether the cause often goes away by itself.
+    fn reason(&self) -> (Reason, bool) {
+        let (lasting, transient) = (|reason| (reason, false), |reason| (reason, true));
+        match self {
+            Self::ApacheOperatorRunning { .. } => lasting(Reason::ApacheOperatorRunning),
+            Self::ContinuousErrors(_) => lasting(Reason::ContinuousErrors),
+            Self::InvalidSpec(_) => lasting(Reason::InvalidSpec),
+            Self::InvalidRequest(_) => lasting(Reason::InvalidRequest),
+            Self::InvalidSchedule { .. } => lasting(Reason::InvalidSchedule),
+            Self::ObjectRefused { .. } => lasting(Reason::ObjectRefused),
+            Self::StorageCannotShrink { .. } => lasting(Reason::StorageCannotShrink),
+            Self::NoProgress { .. } => lasting(Reason::ProgressDeadlineExceeded),
+            Self::CredentialsRefused { .. } => lasting(Reason::CredentialsRefused),
+            Self::SolrIsOpen => transient(Reason::SolrIsOpen),
+            Self::UnreadableState(_) | Self::ScaleDownNeedsState(_) => transient(Reason::SolrUnreachable),
+            Self::PodFailing { .. } => lasting(Reason::PodFailing),
+            Self::UnknownNode(_) => transient(Reason::UnknownNode),
+            Self::PodBlocked(blocked) => match blocked.rule {
+                Rule::KeepData => lasting(Reason::DataWouldBeLost),
+                Rule::SingleCopy => lasting(Reason::SingleCopyShard),
+                Rule::UnknownState | Rule::OverseerLast => transient(Reason::SolrUnreachable),
+                Rule::UnknownNode => transient(Reason::UnknownNode),
+                Rule::NotLive => transient(Reason::PodNotLive),
+                Rule::NoLeader => transient(Reason::ShardHasNoLeader),
+                _ => transient(Reason::DeadReplica),
+            },
+            Self::RestartLostShard { .. } | Self::MoveStranded(_, Stranded::DeadCopy) => transient(Reason::DeadReplica),
+            Self::HandOffFailed { .. } => lasting(Reason::HandOffFailed),
+            Self::ElectionUnfinished { .. } | Self::MoveStranded(_, Stranded::NoLeader) => {
+                transient(Reason::ShardHasNoLeader)
+            }
+            Self::MoveFailed { .. } => lasting(Reason::MoveFailed),
+            Self::CannotMove { .. } => lasting(Reason::CannotMove),
+            Self::StopWouldLoseData { .. } => lasting(Reason::DataWouldBeLost),
+            Self::ZookeeperUnchecked { .. }
+            | Self::ZookeeperUnreadable { .. }
+            | Self::ZookeeperLacksCollections { .. }
+            | Self::ZookeeperIsAnotherCluster { .. }
+            | Self::ScaleDownAwaitsZookeeper => lasting(Reason::ZookeeperChangeHeld),
+            Self::EnsembleResized { .. } | Self::EnsembleChangesStorage | Self::EnsembleWouldLoseData => {
+                lasting(Reason::ZookeeperChangeRefused)
+            }
+        }
+    }
+
+    fn message(self, names: &Names) -> String {
+        let waive = |rule: Rule| format!("`{} {rule}`", names.command("rollout waive"));
+        let consent = |flag: &str| format!("`{} {flag}`", names.command("rollout consent"));
+        let or_use_it = || format!("To use it anyway, run {}.", consent("--zookeeper"));
+        match self {
+            Self::ApacheOperatorRunning { namespace } => format!(
+                "The Apache Solr Operator is running in namespace {namespace}. This controller does nothing until \
+                 that operator stops."
+            ),
+            Self::ContinuousErrors(error) => format!("The controller cannot work on this cloud. {}", sentence(error)),
+            Self::InvalidSpec(why) => format!("The spec is not applied: {}", sentence(why)),
+            Self::InvalidRequest(why) => sentence(why),
+            Self::InvalidSchedule { field, error } => format!("Correct {field}: {}", sentence(error)),
+            Self::ObjectRefused { object, error } => format!("The API server refuses {object}: {}", sentence(error)),
+            Self::StorageCannotShrink { claim, size } => {
+                format!("Volumes cannot shrink. Set the storage request back to {size}, the size of {claim}.")
+            }
+            Self::NoProgress { since, work } => format!("There has been no progress for {since:#}. {work}"),
+
+            Self::CredentialsRefused { secret: Some(secret), error } => format!(
+                "Solr rejected the user in Secret {secret} ({error}). Restarts are on hold. Make that Secret match \
+                 Solr's security.json."
+            ),
+            Self::CredentialsRefused { secret: None, error } => format!(
+                "Solr asks for a password ({error}). Restarts are on hold. Name a Secret in \
+                 solrSecurity.basicAuthSecret."
+            ),
+            Self::SolrIsOpen => "Solr answers calls without a password, although solrSecurity is set. Correct the \
+                 security.json in ZooKeeper."
+                .into(),
+            Self::UnreadableState(error) => unreadable_state(error),
+            Self::PodFailing { pod, fault } => format!("{pod} is failing. {fault}"),
+            Self::UnknownNode(pod) => {
+                format!("{} Check its ZK_HOST and SOLR_HOST.", Obstacle::UnknownNode(pod).sentence(names))
+            }
+
+            Self::PodBlocked(pod) => format!("{} cannot restart (rule {}). {}", pod.name, pod.rule, pod.reason),
+            Self::RestartLostShard { pod, shard, replica } => format!(
+                "{shard} is offline. Since {pod} restarted, replica {} is {}. Read that pod's log and correct the \
+                 spec. To go on without this shard, run {}.",
+                replica.replica.name,
+                replica.state.describe(),
+                waive(Rule::NoLeader)
+            ),
+            Self::HandOffFailed { hand_off, error } => {
+                let way_out = match hand_off.cause {
+                    Cause::Unfinished => {
+                        format!("The shard has no leader until {} answers or is deleted.", hand_off.leader.place)
+                    }
+                    _ => format!(
+                        "The leader stays, because deleting it can lose acknowledged writes. Fix the cause, or stop \
+                         all writes and run {}.",
+                        waive(Rule::HandOff)
+                    ),
+                };
+                format!("Cannot hand {}: {} {way_out}", hand_off.describe(), sentence(error))
+            }
+            Self::ElectionUnfinished { pod, shard } => format!("{pod} cannot restart, because {shard} has no leader."),
+
+            Self::MoveFailed { planned, error } => {
+                format!("Moving {} keeps failing: {}", planned.describe(), sentence(error))
+            }
+            Self::MoveStranded(planned, Stranded::NoLeader) => {
+                format!("Moving {} cannot finish. The shard has no leader to copy from.", planned.describe())
+            }
+            Self::MoveStranded(planned, Stranded::DeadCopy) => format!(
+                "Moving {} cannot finish. The new replica is dead. Run `{}`.",
+                planned.describe(),
+                names.command("repair")
+            ),
+            Self::CannotMove { replicas, first } => {
+                format!("{} cannot move. {}", count(replicas, "replica"), first.reason)
+            }
+            Self::ScaleDownNeedsState(error) => format!("The scale-down waits. {}", unreadable_state(error)),
+            Self::StopWouldLoseData { pods } => format!(
+                "Scaling to zero would delete the ephemeral data of {}. To accept the loss, run {}.",
+                some_of(pods),
+                consent("--lose-data")
+            ),
+
+            Self::ZookeeperUnchecked { host } => {
+                format!("The new ZooKeeper {host} has not been checked yet. {}", or_use_it())
+            }
+            Self::ZookeeperUnreadable { host, error } => {
+                format!(
+                    "The new ZooKeeper {host} cannot be read: {} Correct the spec. {}",
+                    sentence(error),
+                    or_use_it()
+                )
+            }
+            Self::ZookeeperLacksCollections { host, missing } => format!(
+                "The new ZooKeeper {host} lacks this cloud's collections ({}). Correct the spec. {}",
+                some_of(missing),
+                or_use_it()
+            ),
+            Self::ZookeeperIsAnotherCluster { host, pod } => format!(
+                "The new ZooKeeper {host} does not list {pod} as live. The pods would run as two clusters and could \
+                 lose writes. Undo the change, scale to 0, and make it again. {}",
+                or_use_it()
+            ),
+            Self::ScaleDownAwaitsZookeeper => {
+                "The scale-down waits until every pod has restarted on the new ZooKeeper.".into()
+            }
+            Self::EnsembleResized { has, wanted } => format!(
+                "A provided ZooKeeper cannot be resized from {has} to {wanted} members. Set its replicas back to {has}."
+            ),
+            Self::EnsembleChangesStorage => {
+                "A provided ZooKeeper cannot change between persistent and ephemeral storage. Undo that change.".into()
+            }
+            Self::EnsembleWouldLoseData => {
+                "ZooKeeper has one member with ephemeral storage, so its restart would lose \
+                 every collection. Undo the change. To accept the loss, delete its pod."
+                    .into()
+            }
+        }
+    }
+}
