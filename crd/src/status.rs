@@ -58,6 +58,18 @@ pub struct SolrCloudStatus {
     pub pending_restarts: Vec<PendingRestart>,
     /// The IDs of the requests in the object's annotation that the controller has accepted.
     pub handled_requests: Vec<String>,
+    /// The requests that this controller does not understand, by id, each with the reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub refused_requests: BTreeMap<String, String>,
+    /// Collections that are being created, restored or deleted. Their shards raise no alarm yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changing_collections: Vec<String>,
+    /// Whether an operation has begun, and has not yet ended with no new dead replica.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outcome_pending: bool,
+    /// Replicas that were dead before that operation began, as `COLLECTION/REPLICA`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dead_before: Vec<String>,
     /// Whether the controller still has to spread replicas evenly.
     pub rebalancing: bool,
     /// Whether the controller still has to spread shard leaders evenly.
@@ -142,6 +154,9 @@ pub struct Rollout {
     pub waves: Vec<Vec<String>>,
     /// A rule that is waived until this rollout ends.
     pub waived: Option<String>,
+    /// Rules that were waived before that one. They also hold until this rollout ends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waived_earlier: Vec<String>,
     /// Whether the user agreed to lose data that cannot be kept.
     pub lose_data: bool,
 }

@@ -5548,6 +5548,13 @@ spec:
               balancingLeaders:
                 description: Whether the controller still has to spread shard leaders evenly.
                 type: boolean
+              changingCollections:
+                description: >-
+                  Collections that are being created, restored or deleted. Their shards raise no
+                  alarm yet.
+                items:
+                  type: string
+                type: array
               conditions:
                 description: The cloud's conditions, such as Ready and Stalled.
                 items:
@@ -5573,6 +5580,11 @@ spec:
                   - status
                   - type
                   type: object
+                type: array
+              deadBefore:
+                description: Replicas that were dead before that operation began, as `COLLECTION/REPLICA`.
+                items:
+                  type: string
                 type: array
               externalCommonAddress:
                 description: The URL of the common Service outside the cluster.
@@ -5622,6 +5634,9 @@ spec:
                       does not change.
                     type: string
                 type: object
+              outcomePending:
+                description: Whether an operation has begun, and has not yet ended with no new dead replica.
+                type: boolean
               pendingRestarts:
                 description: Restarts that were requested and have not happened yet.
                 items:
@@ -5648,6 +5663,13 @@ spec:
               rebalancing:
                 description: Whether the controller still has to spread replicas evenly.
                 type: boolean
+              refusedRequests:
+                additionalProperties:
+                  type: string
+                description: >-
+                  The requests that this controller does not understand, by id, each with the
+                  reason.
+                type: object
               repairing:
                 description: Solr nodes whose dead replicas are being rebuilt.
                 items:
@@ -5718,6 +5740,11 @@ spec:
                   waived:
                     description: A rule that is waived until this rollout ends.
                     type: string
+                  waivedEarlier:
+                    description: Rules that were waived before that one. They also hold until this rollout ends.
+                    items:
+                      type: string
+                    type: array
                   waves:
                     description: >-
                       The remaining waves of pods. The next plan keeps them unless it finds a shorter

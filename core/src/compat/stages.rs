@@ -221,6 +221,7 @@ impl Findings<'_> {
             stall: self.stall.as_ref().map(Stall::typed),
             is_comparable: self.is_comparable,
             is_edit_on_its_way: self.is_edit_on_its_way,
+            growing_claims: 0,
         })
     }
 }

@@ -3,11 +3,14 @@
 use k8s_openapi::api::apps::v1::ControllerRevision;
 use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
+use solrcloud_crd::SolrCloudStatus;
 
-use crate::model::action::{Action, Kind};
+use crate::model::action::{Action, Kind, Part};
 use crate::model::names;
 use crate::model::snapshot::{Snapshot, has_technology, owner};
+use crate::model::stall::StallReason;
 use crate::support::json::{digest, text};
+use crate::support::text::is_jvm_tuning;
 
 const KEPT: usize = 10;
 /// How the cloud is operated, not what its pods are. These neither make a revision nor are undone.
@@ -53,7 +56,14 @@ pub fn record(snapshot: &Snapshot, spec: &Value) -> Vec<Action> {
         "revision": number,
         "data": { "spec": spec },
     });
-    let expired = revisions.iter().rev().skip(KEPT - 1).map(|old| Action::delete(Kind::ControllerRevision, *old));
+    // Small edits must not push out the way back from an upgrade.
+    let other_image = revisions.iter().rfind(|old| spec_of(old)["solrImage"] != spec["solrImage"] && !has_failed(old));
+    let expired = revisions
+        .iter()
+        .rev()
+        .skip(KEPT - 1)
+        .filter(|old| other_image.is_none_or(|kept| kept.revision != old.revision));
+    let expired = expired.map(|old| Action::delete(Kind::ControllerRevision, *old));
     std::iter::once(Action::apply(Kind::ControllerRevision, revision)).chain(expired).collect()
 }
 
@@ -67,7 +77,7 @@ pub fn restored(current: &Value, revision: &ControllerRevision) -> Value {
     spec
 }
 
-/// The paths of the fields that differ. Only image tags are shown by value, since others may be secret.
+/// The paths of the fields that differ. Only image tags and heap settings are shown by value, since others may be secret.
 pub fn differences(old: &Value, new: &Value) -> Vec<String> {
     fn walk(path: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
         let is_map = |value: &Value| value.is_object() || value.is_null();
@@ -79,6 +89,13 @@ pub fn differences(old: &Value, new: &Value) -> Vec<String> {
             }
         } else if path.ends_with("Image.tag") {
             found.push(format!("{} {} -> {}", &path[1..], old.as_str().unwrap_or("default"), text(new)));
+        } else if [old, new].iter().all(|flags| is_jvm_tuning(path.trim_start_matches('.'), text(flags))) {
+            found.push(format!(
+                "{} {} -> {}",
+                &path[1..],
+                old.as_str().unwrap_or("default"),
+                new.as_str().unwrap_or("default")
+            ));
         } else {
             found.push(path.trim_start_matches('.').into());
         }
@@ -104,9 +121,38 @@ pub fn downgrade_warning<'a>(running: impl Iterator<Item = &'a str>, wanted: &st
     })
 }
 
+/// Whether the cloud has stalled on this spec, and has not been Ready on it since.
+pub fn has_failed(revision: &ControllerRevision) -> bool {
+    revision.annotations().contains_key(names::FAILED)
+}
+
+/// Marks the latest revision as failed, or clears the mark. `status` is the one that this pass has stored.
+pub fn mark(snapshot: &Snapshot, spec: &Value, status: &SolrCloudStatus) -> Option<Action> {
+    let latest = *revisions(snapshot).last().filter(|last| *spec_of(last) == recorded_part(spec))?;
+    let reason = status.holding("Stalled").and_then(StallReason::of);
+    let is_the_specs = |reason: &StallReason| {
+        matches!(reason, StallReason::PodFailing | StallReason::InvalidSpec | StallReason::ObjectRefused)
+    };
+    let mark = match reason.filter(is_the_specs) {
+        Some(reason) if !has_failed(latest) => Some(reason.to_string()),
+        _ if has_failed(latest) && status.holding("Ready").is_some() => None,
+        _ => return None,
+    };
+    Some(Action::patch(
+        Kind::ControllerRevision,
+        latest,
+        Part::Main,
+        json!({ "metadata": { "annotations": { names::FAILED: mark } } }),
+    ))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::decision::status::not_acting;
+    use crate::model::action::Verb;
+    use crate::support::json::merged;
+    use crate::words::stalls::StallCause;
 
     #[test]
     fn only_a_lower_minor_version_is_a_downgrade() {
@@ -122,5 +168,38 @@ mod tests {
         let data = k8s_openapi::apimachinery::pkg::runtime::RawExtension(json!({ "spec": old }));
         let restored = restored(&new, &ControllerRevision { data: Some(data), ..Default::default() });
         assert_eq!(differences(&new, &restored), ["solrImage.tag 9.10.1 -> 9.9.0", "solrOpts"]);
+    }
+
+    use crate::testing::running;
+
+    /// A cloud whose history has these specs.
+    fn with_history(specs: &[Value]) -> Snapshot {
+        let mut snapshot = running(json!({}), &["0* 1"]);
+        for (spec, number) in specs.iter().zip(1..) {
+            let Verb::Apply(manifest) = record(&snapshot, spec).remove(0).verb else { panic!() };
+            let numbered = merged(manifest, json!({ "revision": number, "metadata": { "name": number.to_string() } }));
+            snapshot.objects.revisions.push(serde_json::from_value(numbered).unwrap());
+        }
+        snapshot
+    }
+
+    #[test]
+    fn the_last_spec_before_an_upgrade_outlives_small_edits() {
+        let spec = |tag: &str, edit: usize| json!({ "solrImage": { "tag": tag }, "solrOpts": edit.to_string() });
+        let specs: Vec<_> = (0..12).map(|edit| spec(if edit < 2 { "9.10.1" } else { "10.0.0" }, edit)).collect();
+        let expired: Vec<_> =
+            record(&with_history(&specs), &spec("10.0.0", 12)).into_iter().skip(1).map(|it| it.name).collect();
+        assert_eq!(expired, ["3", "1"]);
+    }
+
+    #[test]
+    fn a_spec_that_stalls_the_cloud_is_marked_and_a_heap_edit_shows_its_values() {
+        let specs = [json!({ "solrJavaMem": "-Xmx1g" }), json!({ "solrJavaMem": "-Xmx24m" })];
+        assert_eq!(differences(&specs[0], &specs[1]), ["solrJavaMem -Xmx1g -> -Xmx24m"]);
+        let snapshot = with_history(&specs);
+        assert_eq!(mark(&snapshot, &specs[1], snapshot.status()), None);
+        let stall = StallCause::PodFailing { pod: "", fault: "" }.stall(&snapshot.names());
+        let stalled = not_acting(snapshot.status(), None, snapshot.now, &stall);
+        assert_eq!(mark(&snapshot, &specs[1], &stalled).unwrap().name, "2");
     }
 }

@@ -17,7 +17,7 @@ use std::time::Duration;
 use solrcloud_crd::SolrCloudStatus;
 
 use self::status::findings::Findings;
-use crate::evaluation::{Evaluation, evaluate, rollout_record};
+use crate::evaluation::{Evaluation, evaluate, outcome, rollout_record};
 use crate::model::action::{Action, Verb};
 use crate::model::layout::Layout;
 use crate::model::shard_health::offline_shards;
@@ -71,7 +71,8 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
 
     let record =
         rollout_record::with_steps(evaluation.record.clone(), snapshot, &layout, next, evaluation.is_comparable);
-    let findings = Findings::of(snapshot, &evaluation, &layout, &actions, cannot_shrink);
+    let (record, left_dead) = outcome::judge(record, &layout, next);
+    let findings = Findings::of(snapshot, &evaluation, &layout, &actions, cannot_shrink.or(left_dead));
     let status = status::status(&findings, &renderer, record);
 
     let leaves = |pod: &usize| next.pod_steps.contains(&PodStep::Leave(*pod));

@@ -35,11 +35,13 @@ pub(super) fn look_again_in(
     let is_starting = !is_stalled && !cloud.pods.is_empty();
     let usual = Duration::from_millis(match () {
         () if !runs && !is_stalled && lacks_pods => 10_000,
+        // `rollout status` waits only a few seconds for a stall to be looked at again.
+        () if !runs && is_stalled && inputs.problem.is_some() => 5_000,
         () if !runs && (reads_unwatched || is_starting) => 30_000,
         () if !runs => 120_000,
         () if is_stalled => 3_000,
         () if is_active => 400,
-        () if status.operation.is_some() => 1_000,
+        () if status.operation.is_some() || !cloud.changing.is_empty() => 1_000,
         () => 5_000,
     });
     let requests = snapshot.requests().unwrap_or_default();

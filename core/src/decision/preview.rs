@@ -57,6 +57,9 @@ pub fn of_change(now: &Snapshot, then: &Snapshot) -> Result<(Evaluation, Vec<Str
 
     let (had, wanted) = (now.spec().pod_count(), then.spec().pod_count());
     let notes = [
+        Some(storage::growth(then).0.len()).filter(|claims| *claims > 0).map(|claims| {
+            format!("{} will grow. That works only if their StorageClass allows expansion.", count(claims, "volume"))
+        }),
         (had != wanted).then(|| format!("The cloud goes from {} to {wanted}.", count(had, "pod"))),
         zookeeper::pending_change(then).map(|new| {
             format!(

@@ -103,7 +103,7 @@ fn a_cloud_is_polled_for_what_no_watch_would_bring() {
     let mut stopped = running(json!({ "replicas": 0 }), &[] as &[&str]);
     assert_eq!(wait(&stopped), 120);
     stopped.inputs.problem = Some("a Secret does not exist".into());
-    assert_eq!(wait(&stopped), 30);
+    assert_eq!(wait(&stopped), 5);
 }
 
 fn asked_to_restart(mut snapshot: Snapshot, pod: usize) -> Snapshot {

@@ -1,6 +1,6 @@
 //! From a snapshot to the cloud that the planner and the mover work on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Pod;
@@ -70,6 +70,10 @@ fn observed(
         names: snapshot.names(),
         now: snapshot.now,
         others_away: snapshot.inputs.others_away.clone(),
+        settings: snapshot.solr.settings.clone(),
+        changing: changing_collections(snapshot),
+        load_errors: snapshot.solr.load_errors.clone(),
+        also_waived: rollout.waived_earlier.iter().filter_map(|rule| rule.parse().ok()).collect(),
         overseer: snapshot.solr.overseer.clone(),
         elections: snapshot.solr.elections.clone(),
         policy: Policy {
@@ -177,4 +181,20 @@ fn missing_pod_state(snapshot: &Snapshot, index: usize) -> PodState {
         name,
         ..PodState::default()
     }
+}
+
+/// The plugin has no earlier reading. It takes the controller's word, and a collection that is newer than that word is new.
+fn changing_collections(snapshot: &Snapshot) -> BTreeSet<String> {
+    if !snapshot.inputs.is_partial || snapshot.is_first_sight() {
+        return snapshot.solr.changing.clone();
+    }
+    let (status, known) = (snapshot.status(), &snapshot.status().known_collections);
+    let Ok(cluster) = &snapshot.solr.cluster else { return BTreeSet::new() };
+    let is_sound = |name: &&str| {
+        let mut replicas = cluster.shards.iter().filter(|it| it.collection == *name).flat_map(|shard| &shard.replicas);
+        replicas.all(|replica| cluster.live_nodes.contains(&replica.node))
+    };
+    let is_new = |name: &str| known.len() < rollout_record::KNOWN_COLLECTIONS && !known.iter().any(|it| it == name);
+    let is_changing = |name: &&str| is_new(name) || status.changing_collections.iter().any(|it| it == name);
+    cluster.collections().filter(is_changing).filter(is_sound).map(Into::into).collect()
 }

@@ -35,12 +35,17 @@ pub fn offline_before(layout: &Layout, pod: usize) -> Vec<String> {
 impl FailedRestart {
     pub fn of(restart: &PodRestart, layout: &Layout) -> Option<Self> {
         let (cloud, names) = (layout.cloud(), &layout.cloud().names);
-        let is_accepted = cloud.policy.lose_data || cloud.policy.waived == Some(Rule::NoLeader);
+        let is_accepted = cloud.policy.lose_data || cloud.waives(Rule::NoLeader);
         let pod = names.ordinal(&restart.pod).filter(|pod| *pod < cloud.pods.len())?;
         let (view, placed) = dead_ends(layout, pod)
             .find(|(view, _)| !restart.offline_before.contains(&view.shard.to_string()))
             .filter(|_| restart.recovered.is_none() && !is_accepted)?;
-        let cause = StallCause::RestartLostShard { pod: &restart.pod, shard: view.shard, replica: placed };
+        let cause = StallCause::RestartLostShard {
+            pod: &restart.pod,
+            shard: view.shard,
+            replica: placed,
+            says: cloud.load_errors.get(&placed.replica.core),
+        };
         Some(Self { pod, stall: cause.stall(names) })
     }
 

@@ -1,6 +1,6 @@
 //! The worst that is wrong with a cloud's shards or pods.
 
-use crate::model::layout::Layout;
+use crate::model::layout::{Layout, ShardView};
 use crate::model::shard_health::ShardHealth;
 use crate::support::text::{count, some_of};
 use crate::words::rules::dead_replica;
@@ -11,21 +11,22 @@ pub fn degradation(layout: &Layout) -> Option<(&'static str, String)> {
         let placed = view.replicas().iter().find(|placed| placed.state.is_dead() && !placed.is_moving)?;
         Some(dead_replica(layout, view, placed))
     });
-    let shards = |worst: ShardHealth, reason, what: &str| {
-        let names: Vec<_> = layout
-            .searched()
-            .filter(|view| ShardHealth::of(view) >= worst)
-            .map(|view| view.shard.to_string())
-            .collect();
+    let has_inactive_replica =
+        |view: &ShardView| ShardHealth::of(view) > ShardHealth::Healthy && (view.lacks == 0 || !view.is_healthy());
+    let named = |is: &dyn Fn(&ShardView) -> bool, reason, what: &str| {
+        let names: Vec<_> = layout.searched().filter(|view| is(view)).map(|view| view.shard.to_string()).collect();
         (!names.is_empty()).then(|| (reason, format!("{} {what}: {}.", count(names.len(), "shard"), some_of(&names))))
     };
     let pods = &layout.cloud().pods;
     let down: Vec<_> = (0..pods.len()).filter(|&pod| !layout.is_up(pod)).map(|pod| &pods[pod].name).collect();
     dead.map(|message| ("DeadReplica", message))
-        .or_else(|| shards(ShardHealth::ReadOnly, "ShardHasNoLeader", "without a leader"))
-        .or_else(|| shards(ShardHealth::Degraded, "ReplicasNotActive", "with a replica that is not active"))
+        .or_else(|| {
+            named(&|view| ShardHealth::of(view) >= ShardHealth::ReadOnly, "ShardHasNoLeader", "without a leader")
+        })
+        .or_else(|| named(&has_inactive_replica, "ReplicasNotActive", "with a replica that is not active"))
         .or_else(|| {
             (!down.is_empty())
                 .then(|| ("PodsUnavailable", format!("{} not up: {}.", count(down.len(), "pod"), some_of(down))))
         })
+        .or_else(|| named(&|view| view.lacks > 0, "TooFewReplicas", "with fewer replicas than the collection asks for"))
 }

@@ -61,7 +61,9 @@ fn settling(snapshot: &Snapshot, record: &SolrCloudStatus) -> Option<HoldCause<'
 /// A refused spec restarts and scales nothing, and ZooKeeper restarts before Solr does.
 pub(super) fn with_spec_and_zookeeper(cloud: CloudState, spec: &SpecCheck, ensemble: Option<&Ensemble>) -> CloudState {
     if let Some(refusal) = &spec.refusal {
-        let hold = Some(HoldCause::Stalled(Rule::Spec, refusal).hold(&cloud.names));
+        // Only a pause also keeps replicas from moving, so it stays.
+        let paused = cloud.hold.filter(|hold| hold.rule == Rule::Paused);
+        let hold = paused.or(Some(HoldCause::Stalled(Rule::Spec, refusal).hold(&cloud.names)));
         return CloudState { hold, scaling: Scaling { target: cloud.scaling.size, ..cloud.scaling }, ..cloud };
     }
     let zookeeper =

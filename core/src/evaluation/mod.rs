@@ -12,6 +12,7 @@ pub mod health;
 mod holds;
 pub mod mover;
 pub mod next_steps;
+pub(crate) mod outcome;
 pub mod plan;
 pub mod reads;
 pub mod requests;

@@ -36,7 +36,11 @@ impl Reads {
 
     /// Whether a restart is due, so that the planner must know the overseer.
     pub fn need_overseer(&self) -> bool {
-        let is_due = |pod: &PodState| pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some());
+        // A restart that has failed is retried at any hour, and only Solr's state can tell that it has.
+        let is_rolling = self.0.record.rollout.is_some();
+        let is_due = |pod: &PodState| {
+            pod.restart.is_some() && (pod.deferred.is_none() || pod.leaving_since.is_some() || is_rolling)
+        };
         self.0.cloud.pods.iter().any(is_due)
     }
 

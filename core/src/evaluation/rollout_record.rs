@@ -25,6 +25,9 @@ use crate::model::steps::{NextSteps, PodStep};
 use crate::model::verdict::{RestartCause, STORED_AS_REQUESTED, STORED_AS_SCHEDULED};
 use crate::words::stalls::StallCause;
 
+/// How many collections the status names.
+pub(super) const KNOWN_COLLECTIONS: usize = 20;
+
 /// Accepts new requests and the schedule. What cannot be accepted is returned beside the record.
 pub fn accept_requests(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Stall>) {
     let (mut record, names) = (snapshot.status().clone(), snapshot.names());
@@ -42,12 +45,14 @@ pub fn accept_requests(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Stall>) 
     let balances = snapshot.spec().update_strategy.managed.balance_leaders != Some(false);
     record.balancing_leaders = balances && (record.balancing_leaders || record.rebalancing || has_restarted);
     if let Ok(cluster) = &snapshot.solr.cluster {
-        record.known_collections = cluster.collections().take(20).map(Into::into).collect();
+        record.known_collections = cluster.collections().take(KNOWN_COLLECTIONS).map(Into::into).collect();
+        record.changing_collections = snapshot.solr.changing.iter().take(100).cloned().collect();
     }
     (record, bad_request.or(bad_schedule))
 }
 
 fn accept_new_requests(snapshot: &Snapshot, record: &mut SolrCloudStatus) -> Result<(), String> {
+    record.refused_requests = snapshot.unknown_requests().into_iter().take(20).map(|it| (it.id, it.why)).collect();
     let requests = snapshot.requests()?;
     record.handled_requests.retain(|id| requests.iter().any(|request| request.id == *id));
     for request in requests.iter().filter(|request| request.waits_until(snapshot.now).is_none()) {
@@ -55,7 +60,9 @@ fn accept_new_requests(snapshot: &Snapshot, record: &mut SolrCloudStatus) -> Res
             continue;
         }
         if let Ask::Waive { rule } | Ask::Restart { waive: Some(rule), .. } = &request.ask {
-            record.rollout.get_or_insert_default().waived = Some(rule.parse::<Rule>()?.name().into());
+            let rollout = record.rollout.get_or_insert_default();
+            rollout.waived_earlier.extend(rollout.waived.replace(rule.clone()));
+            rollout.waived_earlier.retain(|earlier| earlier != rule);
         }
         match &request.ask {
             Ask::Restart { pods, .. } => owe_restarts(snapshot, record, pods, STORED_AS_REQUESTED),
@@ -189,7 +196,7 @@ pub fn with_steps(
             || layout.searched().any(|view| view.replicas().is_empty()));
     // Moves are no rollout, but they too can have the hand-off waived.
     let is_moving_by_waiver =
-        cloud.policy.waived == Some(Rule::HandOff) && (cloud.cluster.is_err() || next.moves != Default::default());
+        cloud.waives(Rule::HandOff) && (cloud.cluster.is_err() || next.moves != Default::default());
     if is_comparable && !is_owed && !is_returning && !is_clearing && !is_moving_by_waiver {
         record.rollout = None;
     }

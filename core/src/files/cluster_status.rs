@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::model::cluster_state::{
-    ClusterState, CollectionSettings, Replica, ReplicaState, ReplicaType, Shard, ShardState,
+    ClusterState, CollectionSettings, Replica, ReplicaState, ReplicaType, Settings, Shard, ShardState,
 };
 use crate::support::text::excerpt;
 
@@ -52,6 +52,14 @@ struct Reply {
 struct RawCollection {
     #[serde(rename = "perReplicaState", default)]
     per_replica_state: Flag,
+    #[serde(rename = "readOnly", default)]
+    read_only: Flag,
+    #[serde(rename = "nrtReplicas", default)]
+    nrt: Count,
+    #[serde(rename = "tlogReplicas", default)]
+    tlog: Count,
+    #[serde(rename = "pullReplicas", default)]
+    pull: Count,
     shards: BTreeMap<String, RawShard>,
 }
 
@@ -88,10 +96,27 @@ impl From<Value> for Flag {
     }
 }
 
+/// Solr sends some numbers as strings.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
+struct Count(usize);
+
+impl From<Value> for Count {
+    fn from(value: Value) -> Self {
+        Self(value.as_str().map_or_else(|| value.to_string(), Into::into).parse::<u16>().unwrap_or(0).into())
+    }
+}
+
 impl RawCollection {
     fn settings(&self) -> CollectionSettings {
         let preferred = self.shards.values().flat_map(|shard| &shard.replicas).filter(|(_, it)| it.preferred_leader.0);
+        // Solr 9 records one NRT replica for a collection that was created with TLOG replicas only.
+        let has_nrt =
+            self.shards.values().flat_map(|shard| shard.replicas.values()).any(|it| it.kind == ReplicaType::Nrt);
+        let nrt = if self.tlog.0 > 0 && self.nrt.0 == 1 && !has_nrt { 0 } else { self.nrt.0 };
         CollectionSettings {
+            read_only: self.read_only.0,
+            replicas_per_shard: nrt + self.tlog.0 + self.pull.0,
             per_replica_state: self.per_replica_state.0,
             preferred_leaders: preferred.map(|(name, _)| name.clone()).collect(),
         }
@@ -100,6 +125,11 @@ impl RawCollection {
 
 /// Reads a whole CLUSTERSTATUS reply, or only its `cluster` object.
 pub fn parse_cluster_status(text: &str) -> Result<ClusterState, ReplyError> {
+    parse_with_settings(text).map(|(state, _)| state)
+}
+
+/// The same, with what is set on each collection.
+pub fn parse_with_settings(text: &str) -> Result<(ClusterState, Settings), ReplyError> {
     let body = after_http_headers(text.trim_start());
     if body.is_empty() {
         return Err(ReplyError::Empty);
@@ -129,7 +159,7 @@ pub fn parse_cluster_status(text: &str) -> Result<ClusterState, ReplyError> {
             replicas: shard.replicas.into_iter().map(replica).collect(),
         })
     });
-    Ok(ClusterState { live_nodes, shards: shards.collect(), settings })
+    Ok((ClusterState { live_nodes, shards: shards.collect() }, settings))
 }
 
 fn replica((name, raw): (String, RawReplica)) -> Replica {
@@ -211,5 +241,19 @@ mod tests {
             }
         }
         assert!(planned > 100);
+    }
+
+    #[test]
+    fn settings_are_read_as_solr_writes_them() {
+        let settings = |fields: &str, kind: &str| {
+            let text = CLUSTER.replace(r#""replicationFactor": "2""#, fields).replace(r#""core": "c""#, kind);
+            let found = parse_with_settings(&text).unwrap().1.remove("books").unwrap();
+            (found.replicas_per_shard, found.read_only)
+        };
+        assert_eq!(
+            settings(r#""nrtReplicas": 2, "pullReplicas": "1", "readOnly": "true""#, r#""type": "NRT""#),
+            (3, true)
+        );
+        assert_eq!(settings(r#""nrtReplicas": "1", "tlogReplicas": 2"#, r#""type": "TLOG""#), (2, false));
     }
 }

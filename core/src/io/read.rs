@@ -1,6 +1,6 @@
 //! One look at Solr: the nodes' own health first, then the cluster state, from any pod that answers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,7 +33,8 @@ pub enum ReadLevel {
 
 /// `pods` are those whose container runs, in the order in which they should be asked.
 pub async fn read(solr: &SolrClient, pods: &[Endpoint], level: ReadLevel) -> SolrView {
-    let health = probe(solr, pods.iter().filter(|pod| level != ReadLevel::Display || !pod.is_ready).collect()).await;
+    let (mut health, disconnected) =
+        probe(solr, pods.iter().filter(|pod| level != ReadLevel::Display || !pod.is_ready).collect()).await;
     let mut order: Vec<&Endpoint> = pods.iter().collect();
     order.sort_by_key(|pod| health.get(&pod.pod) == Some(&Health::NotLive));
 
@@ -43,19 +44,30 @@ pub async fn read(solr: &SolrClient, pods: &[Endpoint], level: ReadLevel) -> Sol
             _ => first_answer(&order[..order.len().min(2)], |pod| solr.overseer(pod)).await.map(|(_, node)| node),
         }
     };
-    let (cluster, overseer) = futures::join!(first_answer(&order, |pod| solr.cluster_status(pod)), overseer);
-    let (via, cluster) = match cluster {
+    let (cluster, overseer) =
+        futures::join!(first_answer(&order, |pod| solr.cluster_status_and_settings(pod)), overseer);
+    let (via, (cluster, settings)) = match cluster {
         Ok(answer) => answer,
         Err(None) => return SolrView::unreadable("no Solr container is running"),
         Err(Some((pod, error))) => {
             let credentials_refused = matches!(error, SolrError::Denied(_));
-            return SolrView { health, credentials_refused, ..SolrView::unreadable(format!("{}: {error}", pod.pod)) };
+            return SolrView {
+                health,
+                disconnected,
+                credentials_refused,
+                ..SolrView::unreadable(format!("{}: {error}", pod.pod))
+            };
         }
     };
-    let core_faults = core_faults(solr, pods, &cluster).await;
+    // A pod that was loading a core a moment ago contradicts a state with every replica active. Often it has just finished.
+    let is_all_active = cluster.replicas().all(|replica| replica.state == ReplicaState::Active);
+    let loading = pods.iter().filter(|pod| is_all_active && health.get(&pod.pod) == Some(&Health::Loading)).collect();
+    health.extend(probe(solr, loading).await.0);
+    let (core_faults, load_errors) = core_faults(solr, pods, &cluster).await;
     let checks_authentication = level != ReadLevel::Display && solr.access.credentials.is_some();
     SolrView {
         cluster: Ok(Arc::new(cluster)),
+        settings,
         overseer: match overseer {
             _ if level == ReadLevel::Status => Overseer::Unknown("it has not been asked yet".into()),
             Ok(node) => node.map_or(Overseer::Absent, Overseer::On),
@@ -63,6 +75,9 @@ pub async fn read(solr: &SolrClient, pods: &[Endpoint], level: ReadLevel) -> Sol
         },
         health,
         core_faults,
+        load_errors,
+        disconnected,
+        changing: BTreeSet::new(),
         answered_by: Some(via.pod.clone()),
         credentials_refused: false,
         refuses_strangers: if checks_authentication { solr.refuses_strangers(via).await } else { None },
@@ -75,7 +90,7 @@ async fn core_faults(
     solr: &SolrClient,
     pods: &[Endpoint],
     cluster: &ClusterState,
-) -> BTreeMap<String, BTreeMap<String, CoreFault>> {
+) -> (BTreeMap<String, BTreeMap<String, CoreFault>>, BTreeMap<String, String>) {
     let live_hosts: HashSet<&str> = cluster.live_nodes.iter().filter_map(|node| node.split(':').next()).collect();
     let pods: Vec<&Endpoint> = pods.iter().filter(|pod| live_hosts.contains(pod.host.as_str())).collect();
     let is_down = |it: &&Replica| it.state == ReplicaState::Down || !cluster.live_nodes.contains(&it.node);
@@ -88,26 +103,33 @@ async fn core_faults(
     let mut faults = Vec::new();
     for wait in [Duration::ZERO, CREATION_TIME] {
         if suspects.is_empty() {
-            return BTreeMap::new();
+            return Default::default();
         }
         tokio::time::sleep(wait).await;
-        let answers = futures::future::join_all(suspects.iter().map(|(pod, core)| solr.core_fault(pod, core))).await;
+        let answers =
+            futures::future::join_all(suspects.iter().map(|(pod, core)| solr.core_fault_and_reason(pod, core))).await;
         (suspects, faults) = suspects.into_iter().zip(answers).filter_map(|(it, fault)| Some((it, fault?))).unzip();
     }
     let mut by_pod: BTreeMap<String, BTreeMap<_, _>> = BTreeMap::new();
-    for ((pod, core), fault) in suspects.into_iter().zip(faults) {
+    let mut load_errors = BTreeMap::new();
+    for ((pod, core), (fault, reason)) in suspects.into_iter().zip(faults) {
+        load_errors.extend(reason.map(|reason| (core.clone(), reason)));
         by_pod.entry(pod.pod.clone()).or_default().insert(core, fault);
     }
-    by_pod
+    (by_pod, load_errors)
 }
 
-async fn probe(solr: &SolrClient, pods: Vec<&Endpoint>) -> BTreeMap<String, Health> {
-    let mut health = BTreeMap::new();
+/// Each pod's health, and the pods that say that they have lost ZooKeeper.
+async fn probe(solr: &SolrClient, pods: Vec<&Endpoint>) -> (BTreeMap<String, Health>, BTreeSet<String>) {
+    let (mut health, mut disconnected) = (BTreeMap::new(), BTreeSet::new());
     for batch in pods.chunks(CONCURRENT_PROBES) {
-        let answers = futures::future::join_all(batch.iter().map(|pod| solr.health(pod))).await;
-        health.extend(batch.iter().zip(answers).filter_map(|(pod, answer)| Some((pod.pod.clone(), answer?))));
+        let answers = futures::future::join_all(batch.iter().map(|pod| solr.probe(pod))).await;
+        for (pod, (answer, is_disconnected)) in batch.iter().zip(answers).filter_map(|(pod, it)| Some((pod, it?))) {
+            health.insert(pod.pod.clone(), answer);
+            disconnected.extend(is_disconnected.then(|| pod.pod.clone()));
+        }
     }
-    health
+    (health, disconnected)
 }
 
 /// The first success, or the failure of the first pod.

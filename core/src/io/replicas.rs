@@ -51,8 +51,16 @@ async fn call(step: &SolrStep, cloud: &CloudState, solr: &SolrClient, via: &Endp
         SolrStep::Add(planned) => {
             let Some(target) = planned.target_pod else { return Ok(false) };
             let core = replacement_core(&planned.collection, &planned.shard, &planned.replica);
-            solr.add_replica(via, &planned.collection, &planned.shard, &core, planned.kind, &cloud.pods[target].node)
-                .await
+            let properties = solr.properties(via, planned).await?;
+            let mut replica = vec![
+                ("collection", planned.collection.as_str()),
+                ("shard", &planned.shard),
+                ("name", &core),
+                ("type", planned.kind.as_str()),
+                ("node", &cloud.pods[target].node),
+            ];
+            replica.extend(properties.iter().map(|(key, value)| (key.as_str(), value.as_str())));
+            solr.add_replica_with(via, &replica).await
         }
         SolrStep::Refill { collection, shard, node } => {
             let core = replacement_core(collection, shard, "lost");
@@ -60,7 +68,8 @@ async fn call(step: &SolrStep, cloud: &CloudState, solr: &SolrClient, via: &Endp
         }
         SolrStep::Remove(planned) => {
             // Nothing is deleted on the strength of one reading.
-            let is_due = mover::is_still_due(planned, cloud, Arc::new(solr.cluster_status(via).await?));
+            let is_due =
+                mover::is_still_due(planned, cloud, Arc::new(solr.collection_status(via, &planned.collection).await?));
             let Some(doomed) = planned.doomed().filter(|_| is_due) else { return Ok(false) };
             solr.delete_replica(via, &planned.collection, &planned.shard, doomed).await
         }

@@ -14,8 +14,9 @@ use serde_json::Value;
 use super::tls::Trust;
 use super::transport;
 use super::transport::Dial;
-use crate::files::cluster_status::{failure, parse_cluster_status};
-use crate::model::cluster_state::{ClusterState, ReplicaType};
+use crate::files::cluster_status::{failure, parse_with_settings};
+use crate::model::cluster_state::{ClusterState, ReplicaType, Settings};
+use crate::model::moves::Move;
 use crate::model::pod::Endpoint;
 use crate::model::solr_view::{CoreFault, Health};
 use crate::support::text::excerpt;
@@ -92,12 +93,31 @@ pub struct SolrClient {
 impl SolrClient {
     /// The state of every collection, as this pod sees it.
     pub async fn cluster_status(&self, via: &Endpoint) -> Result<ClusterState, SolrError> {
+        self.state(via, CLUSTER_STATUS).await.map(|(state, _)| state)
+    }
+
+    pub(super) async fn cluster_status_and_settings(
+        &self,
+        via: &Endpoint,
+    ) -> Result<(ClusterState, Settings), SolrError> {
         self.state(via, CLUSTER_STATUS).await
+    }
+
+    /// A replica's `property.*` values, such as `preferredleader`.
+    pub(super) async fn properties(&self, via: &Endpoint, planned: &Move) -> Result<Vec<(String, String)>, SolrError> {
+        let query = [("action", "CLUSTERSTATUS"), ("collection", &planned.collection), ("shard", &planned.shard)];
+        let reply = self.json(via, &collections_api(&query), READ_TIME).await?;
+        let shard = &reply["cluster"]["collections"][&planned.collection]["shards"][&planned.shard];
+        let fields = shard["replicas"][&planned.replica].as_object().into_iter().flatten();
+        let properties = fields.filter(|(key, _)| key.starts_with("property."));
+        Ok(properties.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect())
     }
 
     /// One collection's state, as this pod sees it.
     pub async fn collection_status(&self, via: &Endpoint, collection: &str) -> Result<ClusterState, SolrError> {
-        self.state(via, &collections_api(&[("action", "CLUSTERSTATUS"), ("collection", collection)])).await
+        self.state(via, &collections_api(&[("action", "CLUSTERSTATUS"), ("collection", collection)]))
+            .await
+            .map(|(state, _)| state)
     }
 
     /// Makes a replica leave its shard's election queue, as its leader too, and join it again at the back.
@@ -116,10 +136,10 @@ impl SolrClient {
         self.json(pod, &path, CHANGE_TIME).await.map(drop)
     }
 
-    async fn state(&self, via: &Endpoint, path: &str) -> Result<ClusterState, SolrError> {
+    async fn state(&self, via: &Endpoint, path: &str) -> Result<(ClusterState, Settings), SolrError> {
         let body = self.get(via, path, READ_TIME, STATE_LIMIT).await?;
         let is_large = body.len() > REPLY_LIMIT / 4;
-        let parse = move || parse_cluster_status(&String::from_utf8_lossy(&body)).map_err(reply_error);
+        let parse = move || parse_with_settings(&String::from_utf8_lossy(&body)).map_err(reply_error);
         // A huge state must not hold up the other clouds on this thread.
         if is_large { tokio::task::spawn_blocking(parse).await.map_err(reply_error)? } else { parse() }
     }
@@ -132,15 +152,20 @@ impl SolrClient {
 
     /// None if we may not ask.
     pub async fn health(&self, pod: &Endpoint) -> Option<Health> {
+        self.probe(pod).await.map(|(health, _)| health)
+    }
+
+    /// The health, and whether Solr itself says that it has no session with ZooKeeper.
+    pub(super) async fn probe(&self, pod: &Endpoint) -> Option<(Health, bool)> {
         const PATH: &str = "/solr/admin/info/health?wt=json";
         match self.get(pod, &format!("{PATH}&requireHealthyCores=true"), PROBE_TIME, REPLY_LIMIT).await {
-            Ok(_) => Some(Health::Settled),
+            Ok(_) => Some((Health::Settled, false)),
             Err(SolrError::Denied(_)) => None,
-            Err(SolrError::Refused { .. }) => {
-                let is_live = self.get(pod, PATH, PROBE_TIME, REPLY_LIMIT).await.is_ok();
-                Some(if is_live { Health::Loading } else { Health::NotLive })
-            }
-            Err(_) => Some(Health::NotLive),
+            Err(SolrError::Refused { .. }) => Some(match self.get(pod, PATH, PROBE_TIME, REPLY_LIMIT).await {
+                Ok(_) => (Health::Loading, false),
+                Err(error) => (Health::NotLive, matches!(error, SolrError::Refused { status: 503, .. })),
+            }),
+            Err(_) => Some((Health::NotLive, false)),
         }
     }
 
@@ -156,13 +181,21 @@ impl SolrClient {
 
     /// None while the pod has the core, loaded or still loading, and if it does not say.
     pub async fn core_fault(&self, pod: &Endpoint, core: &str) -> Option<CoreFault> {
+        self.core_fault_and_reason(pod, core).await.map(|(fault, _)| fault)
+    }
+
+    pub(super) async fn core_fault_and_reason(
+        &self,
+        pod: &Endpoint,
+        core: &str,
+    ) -> Option<(CoreFault, Option<String>)> {
         let query = form_urlencoded::Serializer::new(String::new()).append_pair("core", core).finish();
         let path = format!("/solr/admin/cores?action=STATUS&indexInfo=false&wt=json&{query}");
         let reply = self.json(pod, &path, PROBE_TIME).await.ok()?;
-        if reply["initFailures"].get(core).is_some() {
-            return Some(CoreFault::CannotLoad);
+        if let Some(failure) = reply["initFailures"].get(core) {
+            return Some((CoreFault::CannotLoad, failure.as_str().map(excerpt)));
         }
-        reply["status"][core].as_object()?.is_empty().then_some(CoreFault::Absent)
+        reply["status"][core].as_object()?.is_empty().then_some((CoreFault::Absent, None))
     }
 
     /// What the core's searcher sees. None if the pod does not say.
@@ -190,15 +223,15 @@ impl SolrClient {
         kind: ReplicaType,
         node: &str,
     ) -> Result<bool, SolrError> {
-        let path = collections_api(&[
-            ("action", "ADDREPLICA"),
-            ("collection", collection),
-            ("shard", shard),
-            ("name", core),
-            ("type", kind.as_str()),
-            ("node", node),
-            ("waitForFinalState", "false"),
-        ]);
+        let replica =
+            [("collection", collection), ("shard", shard), ("name", core), ("type", kind.as_str()), ("node", node)];
+        self.add_replica_with(via, &replica).await
+    }
+
+    pub(super) async fn add_replica_with(&self, via: &Endpoint, replica: &[(&str, &str)]) -> Result<bool, SolrError> {
+        // The pod is chosen already. A placement plugin would refuse one that still lists the replica to be rebuilt.
+        let fixed = [("action", "ADDREPLICA"), ("skipNodeAssignment", "true"), ("waitForFinalState", "false")];
+        let path = collections_api(&[&fixed, replica].concat());
         already_done(self.json(via, &path, CHANGE_TIME).await, "same core name already exists")
     }
 

@@ -11,7 +11,7 @@ use super::solr::Credentials;
 use super::{leaders, replicas};
 use crate::evaluation::hand_off::plan_hand_offs;
 use crate::evaluation::next_steps::next_steps;
-use crate::model::cloud_state::CloudState;
+use crate::model::cloud_state::{CloudState, Drain};
 use crate::model::cluster_state::ReplicaType;
 use crate::model::failure::Failures;
 use crate::model::layout::{Layout, replacement_core};
@@ -167,4 +167,18 @@ async fn a_tlog_successor_under_writes_takes_over_just_after_it_has_fetched_the_
         let outcomes = leaders::execute(&hand_offs, &cloud, &calls, &mut Failures::new()).await;
         assert_eq!((&outcomes[0].1, server.calls("core=docs_shard1_replica_n1").len()), (&Ok(()), looks), "{shard}");
     }
+}
+
+#[tokio::test]
+async fn a_new_replica_gets_the_old_ones_properties_on_the_pod_that_was_chosen() {
+    let mut cloud = cloud_state(3, &["0* 1"]);
+    cloud.pods[1].drain = Some(Drain::Cordon);
+    let mut state = reply(cloud.cluster.as_ref().unwrap());
+    state["cluster"]["collections"]["docs"]["shards"]["shard1"]["replicas"]["core_node11"]["property.preferredleader"] =
+        "true".into();
+    let server = SolrServer::start(move |_| Some((200, state.to_string()))).await;
+    let steps = next_steps(&Layout::of(&cloud)).solr_steps;
+    replicas::execute(&steps, &cloud, &server.client(), &pods()[0], &mut Failures::new()).await;
+    let added = &server.calls("ADDREPLICA")[0].path;
+    assert!(added.contains("&property.preferredleader=true&") && added.contains("skipNodeAssignment=true"), "{added}");
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use solrcloud_crd::{Budget, SingleCopyShards};
 
-use super::cluster_state::ClusterState;
+use super::cluster_state::{ClusterState, Settings};
 use super::failure::Failures;
 use super::moves::Purpose;
 use super::names::Names;
@@ -26,6 +26,12 @@ pub struct CloudState {
     pub pods: Vec<PodState>,
     /// Solr's state, or why it cannot be read.
     pub cluster: Result<Arc<ClusterState>, String>,
+    /// What is set on each collection.
+    pub settings: Settings,
+    /// The collections that are being created, restored or deleted.
+    pub changing: BTreeSet<String>,
+    /// Solr's own reason for each core that has failed to load, by core name.
+    pub load_errors: BTreeMap<String, String>,
     /// The pods are split between two ZooKeepers, so `cluster` lists no replica, whatever they hold.
     pub is_split: bool,
     /// Nodes of other SolrClouds whose pods are down or about to be, whatever Solr says.
@@ -36,6 +42,8 @@ pub struct CloudState {
     pub elections: Elections,
     /// The budgets, and what the user has agreed to.
     pub policy: Policy,
+    /// Rules that were waived before the policy's own. [`Self::waives`] looks at both.
+    pub also_waived: Vec<Rule>,
     /// Why no new restart may begin, though the plan stands.
     pub hold: Option<Hold>,
     /// The waves of the last pass.
@@ -63,6 +71,10 @@ impl CloudState {
             scaling: Scaling { size: pods.len(), target: pods.len(), vacate: true, never_held_data: false },
             pods,
             cluster,
+            settings: Settings::new(),
+            also_waived: Vec::new(),
+            changing: BTreeSet::new(),
+            load_errors: BTreeMap::new(),
             is_split: false,
             others_away: BTreeSet::new(),
             overseer: Overseer::Absent,
@@ -84,6 +96,16 @@ impl CloudState {
             _ if self.is_split => Err("the pods are moving to another ZooKeeper"),
             cluster => cluster.as_deref().map_err(String::as_str),
         }
+    }
+
+    /// Whether this rule is ignored until the rollout ends.
+    pub fn waives(&self, rule: Rule) -> bool {
+        self.policy.waived == Some(rule) || self.also_waived.contains(&rule)
+    }
+
+    /// Whether the collection takes no writes.
+    pub fn is_read_only(&self, collection: &str) -> bool {
+        self.settings.get(collection).is_some_and(|settings| settings.read_only)
     }
 
     /// Whether a scale-down is taking this pod away.

@@ -13,10 +13,10 @@ pub struct ClusterState {
     pub live_nodes: BTreeSet<String>,
     /// Sorted by collection, then by name.
     pub shards: Vec<Shard>,
-    /// By collection, for those that differ from the default.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub settings: BTreeMap<String, CollectionSettings>,
 }
+
+/// By collection.
+pub type Settings = BTreeMap<String, CollectionSettings>;
 
 /// What is set on a whole collection.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,10 @@ pub struct CollectionSettings {
     pub per_replica_state: bool,
     /// The replicas that have Solr's `preferredLeader` property.
     pub preferred_leaders: BTreeSet<String>,
+    /// Someone has stopped its writes, or a restore or a reindex has. No replica can recover by copying the index.
+    pub read_only: bool,
+    /// How many replicas each shard should have, or 0 if Solr does not say.
+    pub replicas_per_shard: usize,
 }
 
 impl ClusterState {

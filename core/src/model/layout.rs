@@ -9,13 +9,28 @@ use super::cluster_state::{ClusterState, Replica, ReplicaState, ReplicaType, Sha
 use super::pod::Process;
 use super::solr_view::{CoreFault, Health};
 
-/// Part of the core name of a replica that the mover made; the name of the replica that it replaces follows.
-/// So a move can be read back from Solr alone, and Solr refuses a second replica for the same source.
+/// A replica that the mover makes is named for the one that it replaces: `core_node7` gives `..._replica_m7`. So a move
+/// can be read back from Solr alone, and Solr refuses a second replica for the same source. Solr 9's Prometheus metrics
+/// keep their labels only for one letter and digits after `replica_`.
+const REPLACES_NUMBERED: &str = "_replica_m";
+/// For a source with another kind of name. The first release used it for all.
 const REPLACES: &str = "_replica_for_";
 
 /// The core name of the replica that replaces `source`.
 pub fn replacement_core(collection: &str, shard: &str, source: &str) -> String {
-    format!("{collection}_{shard}{REPLACES}{source}")
+    match source.strip_prefix("core_node").filter(|number| is_number(number)) {
+        Some(number) => format!("{collection}_{shard}{REPLACES_NUMBERED}{number}"),
+        None => format!("{collection}_{shard}{REPLACES}{source}"),
+    }
+}
+
+fn replaced_by(core: &str) -> Option<String> {
+    let numbered = core.rsplit_once(REPLACES_NUMBERED).filter(|(_, number)| is_number(number));
+    numbered.map(|(_, number)| format!("core_node{number}")).or_else(|| Some(core.rsplit_once(REPLACES)?.1.into()))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// How far a replica can be relied on, from Solr's state and its pod's together.
@@ -112,8 +127,12 @@ pub struct ShardView<'a> {
     /// What [`Self::replicas`] returns, under the name that the first release exported.
     #[doc(hidden)]
     pub copies: Vec<PlacedReplica<'a>>,
-    /// A split or a restore is building it, or building from it.
+    /// It is being created, restored or deleted, or a split is building it or building from it.
     pub is_busy: bool,
+    /// Its collection takes no writes.
+    pub is_read_only: bool,
+    /// How many replicas it has fewer than its collection asks for.
+    pub lacks: usize,
     /// Moves in flight, as indices of the source and its replacement.
     pub moves: Vec<(usize, usize)>,
     /// The shard's own, kept here for the same reason as a replica's `kind`.
@@ -213,7 +232,7 @@ impl<'a> Layout<'a> {
 
         let mut has_inactive_replica = vec![false; cloud.pods.len()];
         for (index, shard) in cluster.shards.iter().enumerate() {
-            let settings = cluster.settings.get(&shard.collection);
+            let settings = cloud.settings.get(&shard.collection);
             let locate = |replica: &'a Replica| {
                 let (pod, state) = match by_node.get(replica.node.as_str()) {
                     Some(&pod) => (Some(pod), on_our_pod(replica, &cloud.pods[pod], self.live[pod])),
@@ -242,8 +261,22 @@ impl<'a> Layout<'a> {
                 }
             }
             let is_parent = !parents.is_empty() && parents.contains(&(shard.collection.as_str(), shard.name.as_str()));
-            let is_busy = building(shard) || (is_parent && !shard.state.is_retired());
-            self.shards.push(ShardView { shard, copies: replicas, is_busy, moves, state: shard.state });
+            let mut view = ShardView {
+                shard,
+                is_busy: building(shard) || (is_parent && !shard.state.is_retired()),
+                is_read_only: settings.is_some_and(|it| it.read_only),
+                lacks: settings.map_or(0, |it| it.replicas_per_shard.saturating_sub(replicas.len() - moves.len())),
+                copies: replicas,
+                moves,
+                state: shard.state,
+            };
+            if cloud.changing.contains(&shard.collection)
+                && view.is_searched()
+                && !(view.is_healthy() && view.lacks == 0)
+            {
+                (view.state, view.is_busy) = (ShardState::Construction, true);
+            }
+            self.shards.push(view);
         }
 
         // A node that is still loading cores contradicts a state in which all of them are active: the state is stale.
@@ -369,7 +402,7 @@ fn not_loaded(replica: &Replica, pod_state: &PodState, is_live: bool) -> Replica
 
 fn pair_moves(replicas: &mut [PlacedReplica]) -> Vec<(usize, usize)> {
     let source_of = |placed: &PlacedReplica| {
-        let (_, source) = placed.replica.core.rsplit_once(REPLACES)?;
+        let source = replaced_by(&placed.replica.core)?;
         replicas.iter().position(|other| other.replica.name == source && other.replica.name != placed.replica.name)
     };
     let moves: Vec<_> =

@@ -4,6 +4,7 @@ pub mod action;
 pub(crate) mod claims;
 pub mod cloud_state;
 pub mod cluster_state;
+pub mod collection_watch;
 pub mod failure;
 pub mod hand_off;
 pub mod layout;

@@ -45,6 +45,8 @@ pub const STARTED: &str = "solr.apache.org/started";
 pub const BORN_WITH: &str = "solr.apache.org/born-with";
 /// On a pod: the revision that an in-place change is heading for.
 pub const IN_PLACE: &str = "solr.apache.org/in-place";
+/// On a revision of the spec: the reason for which the cloud has stalled on it.
+pub const FAILED: &str = "solr.apache.org/failed";
 /// On the StatefulSet: the digest of the template that the spec last rendered.
 pub const TEMPLATE_DIGEST: &str = "solr.apache.org/template-digest";
 /// On the StatefulSet: its template is still the one that it had when we took it over.

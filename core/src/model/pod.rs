@@ -220,13 +220,13 @@ pub fn fault(pod: &Pod, now: Timestamp) -> Option<String> {
         ));
     }
     let mut containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
-    containers.find_map(container_fault).or_else(|| {
+    containers.find_map(|status| container_fault(pod, status)).or_else(|| {
         let is_overdue = condition(pod, "ContainersReady").is_some_and(|condition| lasted(condition, 600));
         is_overdue.then(|| "It has not become ready in 10 minutes. See `kubectl describe pod` and its log.".into())
     })
 }
 
-fn container_fault(status: &ContainerStatus) -> Option<String> {
+fn container_fault(pod: &Pod, status: &ContainerStatus) -> Option<String> {
     let waiting = status.state.as_ref().and_then(|state| state.waiting.as_ref());
     let last_run = status.last_state.as_ref().and_then(|state| state.terminated.as_ref());
     match waiting.and_then(|waiting| waiting.reason.as_deref()) {
@@ -242,8 +242,18 @@ fn container_fault(status: &ContainerStatus) -> Option<String> {
             let run = last_run.filter(|_| status.restart_count >= 3 && !status.ready)?;
             let lived = run.finished_at.as_ref()?.0.duration_since(run.started_at.as_ref()?.0);
             let cause = run.reason.as_deref().unwrap_or("Error");
-            let message =
-                format!("Container {} keeps exiting ({cause}, code {}). See its log.", status.name, run.exit_code);
+            let message = match (cause, run.exit_code) {
+                ("OOMKilled", _) => format!(
+                    "Container {} keeps passing its memory limit (OOMKilled). Raise the limit, or lower the Java heap.",
+                    status.name
+                ),
+                // Solr has the JVM abort when the heap runs out.
+                (_, 134) if status.name == names::SOLR_CONTAINER => format!(
+                    "Solr keeps crashing (code 134), most likely because it runs out of Java heap{}. Raise spec.solrJavaMem.",
+                    largest_heap(pod).map(|flag| format!(" ({flag})")).unwrap_or_default()
+                ),
+                (_, code) => format!("Container {} keeps exiting ({cause}, code {code}). See its log.", status.name),
+            };
             (lived.as_secs() < 600).then_some(message)
         }
     }
@@ -285,4 +295,9 @@ pub struct Endpoint {
 /// The generation that a pod or a template with these annotations has.
 pub fn generation_in(annotations: Option<&TextMap>) -> u32 {
     annotations.and_then(|all| all.get(names::TEMPLATE_GENERATION)?.parse().ok()).unwrap_or(1)
+}
+
+fn largest_heap(pod: &Pod) -> Option<String> {
+    let flags = Identity::of(pod)?.env("SOLR_JAVA_MEM")?;
+    flags.split_whitespace().rfind(|flag| flag.starts_with("-Xmx")).map(excerpt)
 }

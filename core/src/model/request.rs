@@ -2,8 +2,10 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::names;
+use super::rule::Rule;
 use crate::support::text::excerpt;
 
 /// One entry of the requests annotation.
@@ -80,9 +82,7 @@ impl Request {
 
 /// Reads the requests annotation.
 pub fn parse(annotation: &str) -> Result<Vec<Request>, String> {
-    serde_json::from_str(annotation).map_err(|error| {
-        format!("the annotation {} cannot be read ({}); remove it", names::REQUESTS, excerpt(&error.to_string()))
-    })
+    serde_json::from_str(annotation).map_err(unreadable)
 }
 
 /// What to do with a replica that no pod can take.
@@ -96,6 +96,38 @@ pub enum NoRoom {
     Stack,
     /// Delete it, unless it is the last that can lead.
     Drop,
+}
+
+/// An entry of the annotation that this release cannot carry out, such as one from a newer plugin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnknownRequest {
+    /// Its id, or its place in the list if it has none.
+    pub id: String,
+    /// The entry as it was written.
+    pub entry: Value,
+    /// What is wrong with it.
+    pub why: String,
+}
+
+/// Reads each entry by itself, so that a bad one affects no other. It fails only if the annotation is no list.
+pub(crate) fn parse_each(annotation: &str) -> Result<Vec<Result<Request, UnknownRequest>>, String> {
+    let entries: Vec<Value> = serde_json::from_str(annotation).map_err(unreadable)?;
+    let check = |entry: &Value| {
+        let request = Request::deserialize(entry).map_err(|error| error.to_string())?;
+        if let Ask::Waive { rule } | Ask::Restart { waive: Some(rule), .. } = &request.ask {
+            rule.parse::<Rule>()?;
+        }
+        Ok(request)
+    };
+    let read = |(index, entry): (usize, Value)| {
+        let id = entry["id"].as_str().map_or(format!("entry {}", index + 1), excerpt);
+        check(&entry).map_err(|why: String| UnknownRequest { id, entry, why: excerpt(&why) })
+    };
+    Ok(entries.into_iter().enumerate().map(read).collect())
+}
+
+fn unreadable(error: serde_json::Error) -> String {
+    format!("The annotation {} cannot be read ({}). Remove it", names::REQUESTS, excerpt(&error.to_string()))
 }
 
 #[cfg(test)]
@@ -115,12 +147,16 @@ mod tests {
 
     #[test]
     fn a_damaged_annotation_round_trips_or_is_named() {
-        let mut rng = fastrand::Rng::with_seed(2);
+        let (mut rng, mut read) = (fastrand::Rng::with_seed(2), 0);
         for _ in 0..5000 {
             match parse(&crate::testing::damaged(STORED, &mut rng)) {
-                Ok(requests) => assert_eq!(parse(&serde_json::to_string(&requests).unwrap()), Ok(requests)),
+                Ok(requests) => {
+                    read += 1;
+                    assert_eq!(parse(&serde_json::to_string(&requests).unwrap()), Ok(requests));
+                }
                 Err(message) => assert!(message.contains(names::REQUESTS)),
             }
         }
+        assert!(read > 100, "{read}");
     }
 }

@@ -9,7 +9,7 @@ use super::layout::{Layout, ReplicaHealth, ShardView};
 pub enum ShardHealth {
     /// Every replica serves, and one leads.
     Healthy,
-    /// It takes writes, and some replica does not serve.
+    /// It takes writes, and some replica is missing or does not serve.
     Degraded,
     /// It can be searched, but has no leader to write to.
     ReadOnly,
@@ -30,7 +30,7 @@ impl ShardHealth {
         match () {
             () if !view.has(ReplicaHealth::Serving) => Self::Offline,
             () if !view.has_leader() => Self::ReadOnly,
-            () if lacks_a_replica => Self::Degraded,
+            () if lacks_a_replica || view.lacks > 0 => Self::Degraded,
             () => Self::Healthy,
         }
     }

@@ -14,7 +14,7 @@ use solrcloud_crd::{SolrCloud, SolrCloudSpec, SolrCloudStatus, given};
 use super::failure::Failures;
 use super::names::Names;
 use super::pod::{Endpoint, Identity, Process};
-use super::request::{Ask, Request};
+use super::request::{Ask, Request, UnknownRequest};
 use super::solr_view::SolrView;
 use super::{names, pod, request};
 
@@ -153,15 +153,29 @@ impl Snapshot {
         self.status().condition("Available").is_none()
     }
 
-    /// The requests in the cloud's annotation, or why they cannot be read.
+    /// The requests in the cloud's annotation that this release understands, or why it cannot be read at all.
     pub fn requests(&self) -> Result<Vec<Request>, String> {
-        self.cloud.annotations().get(names::REQUESTS).map_or(Ok(Vec::new()), |annotation| request::parse(annotation))
+        Ok(self.request_entries()?.into_iter().flatten().collect())
+    }
+
+    /// The annotation's other entries.
+    pub fn unknown_requests(&self) -> Vec<UnknownRequest> {
+        self.request_entries().into_iter().flatten().filter_map(Result::err).collect()
+    }
+
+    fn request_entries(&self) -> Result<Vec<Result<Request, UnknownRequest>>, String> {
+        self.cloud
+            .annotations()
+            .get(names::REQUESTS)
+            .map_or(Ok(Vec::new()), |annotation| request::parse_each(annotation))
     }
 
     /// This snapshot as it would be with more requests. A preview evaluates it.
     pub fn with_requests(&self, asks: impl IntoIterator<Item = Ask>) -> Self {
         let mut requests = self.requests().unwrap_or_default();
-        requests.extend(asks.into_iter().zip(0..).map(|(ask, index)| Request { id: format!("preview-{index}"), ask }));
+        requests.extend(
+            asks.into_iter().zip(requests.len()..).map(|(ask, index)| Request { id: format!("preview-{index}"), ask }),
+        );
         let mut then = self.clone();
         then.cloud.annotations_mut().insert(names::REQUESTS.into(), json!(requests).to_string());
         then

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cluster_state::{ClusterState, Replica, Shard};
+use super::cluster_state::{ClusterState, Replica, Settings, Shard};
 
 /// What a pod's health check says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +52,9 @@ pub enum Overseer {
 pub struct SolrView {
     /// The cluster state, or why no pod gave it.
     pub cluster: Result<Arc<ClusterState>, String>,
+    /// What is set on each collection.
+    #[serde(default)]
+    pub settings: Settings,
     /// The overseer's node.
     pub overseer: Overseer,
     /// By pod name.
@@ -59,6 +62,15 @@ pub struct SolrView {
     /// By pod name, then by core name.
     #[serde(default)]
     pub core_faults: BTreeMap<String, BTreeMap<String, CoreFault>>,
+    /// Solr's own reason for each core that has failed to load, by core name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub load_errors: BTreeMap<String, String>,
+    /// The pods whose Solr answers, and says that it has no session with ZooKeeper.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub disconnected: BTreeSet<String>,
+    /// The collections that are being created, restored or deleted. Only the controller can tell.
+    #[serde(skip)]
+    pub changing: BTreeSet<String>,
     /// The pod that gave the cluster state.
     pub answered_by: Option<String>,
     /// Whether Solr answered 401 or 403.
@@ -75,9 +87,13 @@ impl SolrView {
     pub fn unreadable(why: impl Into<String>) -> Self {
         Self {
             cluster: Err(why.into()),
+            settings: Settings::new(),
             overseer: Overseer::Absent,
             health: BTreeMap::new(),
             core_faults: BTreeMap::new(),
+            load_errors: BTreeMap::new(),
+            disconnected: BTreeSet::new(),
+            changing: BTreeSet::new(),
             answered_by: None,
             credentials_refused: false,
             refuses_strangers: None,

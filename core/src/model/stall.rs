@@ -22,6 +22,8 @@ pub enum StallReason {
     ApacheOperatorRunning,
     /// No pod can take a replica that must move.
     CannotMove,
+    /// The work needs a replica of a read-only collection to recover.
+    CollectionReadOnly,
     /// Passes keep failing before anything is decided.
     ContinuousErrors,
     /// Solr answers 401 or 403.
@@ -64,6 +66,8 @@ pub enum StallReason {
     ZookeeperChangeHeld,
     /// A provided ZooKeeper cannot change in this way.
     ZookeeperChangeRefused,
+    /// Solr has lost its ZooKeeper.
+    ZookeeperUnavailable,
 }
 
 impl StallReason {

@@ -63,7 +63,6 @@ pub fn cluster(pods: usize, shards: &[impl AsRef<str>]) -> ClusterState {
     ClusterState {
         live_nodes: (0..pods).map(node).chain([other.into()]).collect(),
         shards: shards.iter().zip(1..).map(shard).collect(),
-        ..ClusterState::default()
     }
 }
 

@@ -28,6 +28,7 @@ pub(crate) enum Obstacle<'a> {
     SingleReplicaCannotMove(&'a Shard),
     SingleReplicaBlocks(&'a Shard),
     ShardBusy(&'a Shard),
+    ReadOnly(&'a Shard),
     NoLeader(&'a Shard),
     RecoverySource(&'a Shard, Peer<'a>),
     LastLeader(&'a Shard, Peer<'a>),
@@ -83,7 +84,10 @@ impl Obstacle<'_> {
                 "Only this pod can lead {shard}, and singleCopyShards is Block. Add a replica, or run {}.",
                 waive(Rule::SingleCopy)
             ),
-            Self::ShardBusy(shard) => format!("{shard} is being split or restored."),
+            Self::ShardBusy(shard) => format!("{shard} is being created, split or restored."),
+            Self::ReadOnly(shard) => {
+                format!("{} To restart anyway, run {}.", read_only(&shard.collection), waive(Rule::ShardBusy))
+            }
             Self::NoLeader(shard) => format!("{shard} has no leader."),
             Self::EphemeralNeedsPeer(shard, Peer::GoesFirst(other))
             | Self::LastLeader(shard, Peer::GoesFirst(other))
@@ -120,18 +124,36 @@ pub fn unreadable_state(error: &str) -> String {
     format!("Solr's state cannot be read: {}", sentence(error))
 }
 
-/// Names a dead replica, and the command that rebuilds it.
+/// Names a dead replica, and the command that brings it back.
 pub fn dead_replica(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> String {
-    let names = &layout.cloud().names;
-    let is_ours = dead.pod.is_some() || names.ordinal_of_node(&dead.replica.node).is_some();
-    let node = if is_ours { String::new() } else { format!(" --node {}", shell_word(&dead.replica.node)) };
     let state = if dead.state == ReplicaHealth::Down { ReplicaHealth::Vanished } else { dead.state };
+    let (name, place) = (&dead.replica.name, layout.place_of(dead));
+    format!("Replica {name} of {} ({place}) is {}. {}", view.shard, state.describe(), cure(layout, view, dead))
+}
+
+pub(crate) fn cure(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> String {
+    let (cloud, names) = (layout.cloud(), &layout.cloud().names);
+    let ordinal = dead.pod.or(names.ordinal_of_node(&dead.replica.node));
+    let says = cloud.load_errors.get(&dead.replica.core).map(|error| format!("Solr says: {} ", sentence(error)));
+    let node = if ordinal.is_some() { String::new() } else { format!(" --node {}", shell_word(&dead.replica.node)) };
+    let has_source = !cloud.is_live || view.replicas().iter().any(|other| other.can_lead() && !other.state.is_dead());
+    let cure = match ordinal {
+        _ if has_source => format!("To rebuild it, run `{}{node}`.", names.command("repair")),
+        Some(pod) if pod >= cloud.pods.len() => format!(
+            "A scale-down has removed its pod. To get it back, run `kubectl scale solr {} -n {} --replicas {}`.",
+            names.cloud,
+            names.namespace,
+            pod + 1
+        ),
+        _ => "No other replica has its data. Fix the cause and restart its pod, or restore a backup.".into(),
+    };
+    says.unwrap_or_default() + &cure
+}
+
+/// Says why a read-only collection stops restarts and moves, and how to change that.
+pub fn read_only(collection: &str) -> String {
     format!(
-        "Replica {} of {} ({}) is {}. To rebuild it, run `{}{node}`.",
-        dead.replica.name,
-        view.shard,
-        layout.place_of(dead),
-        state.describe(),
-        names.command("repair")
+        "The collection {collection} is read-only, so a replica cannot copy its index. If a restore or a reindex is \
+         running, wait for it. Otherwise call Solr's MODIFYCOLLECTION with readOnly=false."
     )
 }

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use super::rules::{Obstacle, unreadable_state};
+use super::rules::{Obstacle, read_only, unreadable_state};
 use crate::model::cloud_state::PodState;
 use crate::model::cluster_state::Shard;
 use crate::model::hand_off::{Cause, HandOff};
@@ -34,12 +34,14 @@ pub enum StallCause<'a> {
     UnknownNode(&'a PodState),
 
     PodBlocked(&'a Blocked),
-    RestartLostShard { pod: &'a str, shard: &'a Shard, replica: &'a PlacedReplica<'a> },
+    LeftDeadReplicas { replicas: Vec<String>, cure: String },
+    RestartLostShard { pod: &'a str, shard: &'a Shard, replica: &'a PlacedReplica<'a>, says: Option<&'a String> },
     HandOffFailed { hand_off: &'a HandOff, error: &'a str },
     ElectionUnfinished { pod: &'a str, shard: &'a Shard },
 
     MoveFailed { planned: &'a Move, error: &'a str },
     MoveStranded(&'a Move, Stranded),
+    MoveIsReadOnly(&'a Move),
     CannotMove { replicas: usize, first: &'a Stuck },
     ScaleDownNeedsState(&'a str),
     StopWouldLoseData { pods: Vec<&'a str> },
@@ -48,6 +50,8 @@ pub enum StallCause<'a> {
     ZookeeperUnreadable { host: &'a str, error: &'a str },
     ZookeeperLacksCollections { host: &'a str, missing: Vec<&'a str> },
     ZookeeperIsAnotherCluster { host: &'a str, pod: &'a str },
+    ZookeeperHasNoQuorum { ready: usize, members: usize },
+    ZookeeperLost { host: &'a str, pod: &'a str },
     ScaleDownAwaitsZookeeper,
     EnsembleResized { has: u16, wanted: u16 },
     EnsembleChangesStorage,
@@ -83,16 +87,20 @@ impl StallCause<'_> {
                 Rule::SingleCopy => lasting(Reason::SingleCopyShard),
                 Rule::UnknownState | Rule::OverseerLast => transient(Reason::SolrUnreachable),
                 Rule::UnknownNode => transient(Reason::UnknownNode),
+                Rule::ShardBusy => transient(Reason::CollectionReadOnly),
                 Rule::NotLive => transient(Reason::PodNotLive),
                 Rule::NoLeader => transient(Reason::ShardHasNoLeader),
                 _ => transient(Reason::DeadReplica),
             },
             Self::RestartLostShard { .. } | Self::MoveStranded(_, Stranded::DeadCopy) => transient(Reason::DeadReplica),
+            Self::LeftDeadReplicas { .. } => lasting(Reason::DeadReplica),
+            Self::ZookeeperHasNoQuorum { .. } | Self::ZookeeperLost { .. } => transient(Reason::ZookeeperUnavailable),
             Self::HandOffFailed { .. } => lasting(Reason::HandOffFailed),
             Self::ElectionUnfinished { .. } | Self::MoveStranded(_, Stranded::NoLeader) => {
                 transient(Reason::ShardHasNoLeader)
             }
             Self::MoveFailed { .. } => lasting(Reason::MoveFailed),
+            Self::MoveIsReadOnly(_) => transient(Reason::CollectionReadOnly),
             Self::CannotMove { .. } => lasting(Reason::CannotMove),
             Self::StopWouldLoseData { .. } => lasting(Reason::DataWouldBeLost),
             Self::ZookeeperUnchecked { .. }
@@ -131,24 +139,33 @@ impl StallCause<'_> {
             ),
             Self::CredentialsRefused { secret: None, error } => format!(
                 "Solr asks for a password ({error}). Restarts are on hold. Name a Secret in \
-                 solrSecurity.basicAuthSecret."
+                 solrSecurity.basicAuthSecret. Only basic auth works here; for JWT, add it with Solr's MultiAuthPlugin."
             ),
             Self::SolrIsOpen => "Solr answers calls without a password, although solrSecurity is set. Correct the \
                  security.json in ZooKeeper."
                 .into(),
             Self::UnreadableState(error) => unreadable_state(error),
-            Self::PodFailing { pod, fault } => format!("{pod} is failing. {fault}"),
+            Self::PodFailing { pod, fault } => format!(
+                "{pod} is failing. {fault} If the last change caused this, run `{}`.",
+                names.command("rollout undo")
+            ),
             Self::UnknownNode(pod) => {
                 format!("{} Check its ZK_HOST and SOLR_HOST.", Obstacle::UnknownNode(pod).sentence(names))
             }
 
             Self::PodBlocked(pod) => format!("{} cannot restart (rule {}). {}", pod.name, pod.rule, pod.reason),
-            Self::RestartLostShard { pod, shard, replica } => format!(
-                "{shard} is offline. Since {pod} restarted, replica {} is {}. Read that pod's log and correct the \
+            Self::RestartLostShard { pod, shard, replica, says } => format!(
+                "{shard} is offline. Since {pod} restarted, replica {} is {}. {}Read that pod's log and correct the \
                  spec. To go on without this shard, run {}.",
                 replica.replica.name,
                 replica.state.describe(),
+                says.map(|error| format!("Solr says: {} ", sentence(error))).unwrap_or_default(),
                 waive(Rule::NoLeader)
+            ),
+            Self::LeftDeadReplicas { replicas, cure } => format!(
+                "The last operation has left {}: {}. {cure}",
+                count(replicas.len(), "dead replica"),
+                some_of(replicas)
             ),
             Self::HandOffFailed { hand_off, error } => {
                 let way_out = match hand_off.cause {
@@ -176,6 +193,9 @@ impl StallCause<'_> {
                 planned.describe(),
                 names.command("repair")
             ),
+            Self::MoveIsReadOnly(planned) => {
+                format!("Moving {} cannot finish. {}", planned.describe(), read_only(&planned.collection))
+            }
             Self::CannotMove { replicas, first } => {
                 format!("{} cannot move. {}", count(replicas, "replica"), first.reason)
             }
@@ -206,6 +226,17 @@ impl StallCause<'_> {
                  lose writes. Undo the change, scale to 0, and make it again. {}",
                 or_use_it()
             ),
+            Self::ZookeeperHasNoQuorum { ready, members } => format!(
+                "ZooKeeper has no quorum: {ready} of {} ready. Solr takes no writes, and restarts are on hold. To see why, run \
+                 `kubectl describe pods -n {} -l solr-cloud={},technology=zookeeper`.",
+                count(members, "member"),
+                names.namespace,
+                names.cloud
+            ),
+            Self::ZookeeperLost { host, pod } => format!(
+                "Solr on {pod} has lost its connection to ZooKeeper {host}. Solr takes no writes, and restarts are on hold. \
+                 Check that ZooKeeper has a quorum, and that the pods can reach it."
+            ),
             Self::ScaleDownAwaitsZookeeper => {
                 "The scale-down waits until every pod has restarted on the new ZooKeeper.".into()
             }
@@ -222,4 +253,12 @@ impl StallCause<'_> {
             }
         }
     }
+}
+
+/// Says that one request is ignored. That is no stall: everything else goes on.
+pub fn refused_request(id: &str, why: &str) -> String {
+    format!(
+        "The controller ignores the request {id}: {} If your plugin is newer, upgrade the controller.",
+        sentence(why)
+    )
 }

@@ -41,7 +41,6 @@ pub fn cluster_state(world: &World) -> Arc<ClusterState> {
     Arc::new(ClusterState {
         live_nodes: (0..world.pods.len()).filter(|&pod| world.pods[pod].is_live()).map(node).collect(),
         shards: world.shards.iter().enumerate().map(shard).collect(),
-        ..ClusterState::default()
     })
 }
 

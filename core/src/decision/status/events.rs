@@ -4,6 +4,7 @@ use solrcloud_crd::SolrCloudStatus;
 
 use crate::model::action::Event;
 use crate::support::text::some_of;
+use crate::words::stalls::refused_request;
 
 /// The Events for the differences between two statuses.
 pub fn events(earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> Vec<Event> {
@@ -24,6 +25,12 @@ pub fn events(earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> Vec<Event>
             events.push(Event { reason: new.reason.clone(), note, is_warning });
         }
     }
+    let refused = status.refused_requests.iter().filter(|(id, _)| !earlier.refused_requests.contains_key(*id));
+    events.extend(refused.map(|(id, why)| Event {
+        reason: "RequestRefused".into(),
+        note: refused_request(id, why),
+        is_warning: true,
+    }));
     let verdict = |node: &solrcloud_crd::SolrNodeStatus| {
         (node.rotation.clone().unwrap_or_default(), node.reason.clone().unwrap_or_default())
     };

@@ -7,12 +7,14 @@ use kube::ResourceExt;
 use crate::evaluation::Evaluation;
 use crate::evaluation::ensemble::Ensemble;
 use crate::model::action::{Action, Kind, Verb};
+use crate::model::cloud_state::{CloudState, PodState};
 use crate::model::layout::Layout;
-use crate::model::names;
+use crate::model::pod::Process;
 use crate::model::snapshot::{Snapshot, basic_auth_secret, update_revision};
 use crate::model::stall::{Stall, StallReason};
 use crate::model::steps::NextSteps;
 use crate::model::verdict::Verdict;
+use crate::model::{names, zookeeper};
 use crate::render;
 use crate::words::stalls::StallCause;
 
@@ -27,6 +29,8 @@ pub(crate) struct Findings<'a> {
     pub is_comparable: bool,
     /// Whether it, or ZooKeeper's, has not.
     pub is_edit_on_its_way: bool,
+    /// How many claims have yet to take a larger request.
+    pub growing_claims: usize,
 }
 
 impl<'a> Findings<'a> {
@@ -35,16 +39,17 @@ impl<'a> Findings<'a> {
         evaluation: &'a Evaluation,
         layout: &'a Layout<'a>,
         actions: &[Action],
-        cannot_shrink: Option<Stall>,
+        found_later: Option<Stall>,
     ) -> Self {
         let Evaluation { spec, next, verdicts, ensemble, problem, .. } = evaluation;
         let stalls = [
             spec.refusal.clone(),
             refused_object(snapshot, actions),
             access_stall(snapshot),
+            zookeeper_outage(snapshot, layout.cloud(), ensemble.as_ref()),
             next.stall.clone(),
             ensemble.as_ref().and_then(|ensemble| ensemble.stall.clone()),
-            cannot_shrink,
+            found_later,
             problem.clone(),
         ];
         // An edit may be the cure for a failing pod, which shows only once the StatefulSets have accepted it.
@@ -62,6 +67,7 @@ impl<'a> Findings<'a> {
             stall: stalls.into_iter().flatten().map(unless_being_cured).min_by_key(|stall| stall.is_transient),
             is_comparable: evaluation.is_comparable,
             is_edit_on_its_way,
+            growing_claims: actions.iter().filter(|action| is_growth(action)).count(),
         }
     }
 }
@@ -91,4 +97,26 @@ fn is_on_its_way(snapshot: &Snapshot, action: &Action) -> bool {
     snapshot.stateful_set_named(&action.name).is_none_or(|set| {
         set.annotations().get(names::TEMPLATE_DIGEST).map(String::as_str) != wanted || update_revision(set).is_none()
     })
+}
+
+fn is_growth(action: &Action) -> bool {
+    action.kind == Kind::PersistentVolumeClaim
+        && matches!(&action.verb, Verb::Patch { patch, .. } if !patch["spec"].is_null())
+}
+
+/// The root cause, when Solr has been up and no pod gives its state any more.
+fn zookeeper_outage(snapshot: &Snapshot, cloud: &CloudState, ensemble: Option<&Ensemble>) -> Option<Stall> {
+    let has_served =
+        |pod: &&PodState| matches!(pod.process, Process::Running | Process::Stopped) && !pod.has_never_been_ready;
+    let mut served = cloud.pods.iter().filter(has_served).peekable();
+    served.peek().filter(|_| cloud.cluster.is_err())?;
+    let host = zookeeper::hosts_in_use(snapshot).next().unwrap_or_default();
+    let cause = match ensemble.filter(|it| it.ready <= it.members / 2) {
+        Some(Ensemble { ready, members, .. }) => StallCause::ZookeeperHasNoQuorum { ready: *ready, members: *members },
+        None => StallCause::ZookeeperLost {
+            host: &host,
+            pod: &served.find(|it| snapshot.solr.disconnected.contains(&it.name))?.name,
+        },
+    };
+    Some(cause.stall(&cloud.names))
 }

@@ -4,6 +4,8 @@ pub(crate) mod conditions;
 mod events;
 pub(crate) mod findings;
 pub(crate) mod progress;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use solrcloud_crd::{Operation, SolrCloudStatus};
 
 use super::findings::Findings;
-use crate::model::cloud_state::CloudState;
+use crate::model::cloud_state::{CloudState, PodState};
 use crate::model::hand_off::Cause;
 use crate::model::moves::{Purpose, Stage};
 use crate::model::plan::Plan;
@@ -44,7 +44,13 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
 
     let first = moves.moves.iter().find(|planned| planned.purpose != Purpose::Restart).map(|planned| {
         let hand_off = next.hand_offs.first().map(|first| format!("Handing {}.", first.describe()));
-        let doing = hand_off.unwrap_or_else(|| format!("Moving {}.", planned.describe()));
+        let doing = match plan.hold.as_ref().filter(|_| planned.is_unstarted() && cloud.holds_back(planned.purpose)) {
+            Some(pause) => pause.reason.clone(),
+            None if planned.doomed().is_some_and(|doomed| doomed != planned.replica) => {
+                format!("Removing the unfinished replica of {}.", planned.shard_name())
+            }
+            None => hand_off.unwrap_or_else(|| format!("Moving {}.", planned.describe())),
+        };
         (planned.purpose, format!("{} to go. {doing}", count(moves.moves.len(), "replica")))
     });
     let stuck = moves.stuck.iter().find(|stuck| stuck.purpose != Purpose::Restart);
@@ -78,6 +84,9 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
     let changing: Vec<_> = changing.collect();
     if let Some((_, verdict)) = changing.first() {
         return work("Rollout", format!("Updating {}: {}.", count(changing.len(), "pod"), verdict.reason));
+    }
+    if findings.growing_claims > 0 {
+        return work("Rollout", format!("Growing {}.", count(findings.growing_claims, "volume")));
     }
     if findings.ensemble.is_some_and(|ensemble| ensemble.outdated > 0) {
         return work("Rollout", "Restarting ZooKeeper, one member at a time.".into());
@@ -122,7 +131,11 @@ pub fn restart_counts(cloud: &CloudState, record: &SolrCloudStatus) -> (usize, u
     let owed: HashSet<&String> = owed.map(|pod| &pod.name).collect();
     let begun =
         || record.rollout.iter().flat_map(|rollout| &rollout.restarts).filter(|restart| !owed.contains(&restart.pod));
-    (begun().filter(|restart| restart.recovered.is_some()).count(), begun().count() + owed.len())
+    // Pods that something else has restarted meanwhile are waited for too.
+    let is_extra =
+        |pod: &&PodState| !pod.ready && pod.restart.is_none() && !begun().any(|restart| restart.pod == pod.name);
+    let (done, all) = (begun().filter(|restart| restart.recovered.is_some()).count(), begun().count() + owed.len());
+    (done, all + if done < all { cloud.pods.iter().take(cloud.scaling.target).filter(is_extra).count() } else { 0 })
 }
 
 /// What the plan is doing now, or waiting for.
@@ -159,7 +172,7 @@ pub(super) fn record(findings: &Findings, work: Option<&Work>) -> Option<Operati
     })
 }
 
-/// How long so many waves will take, once a pod has been timed.
+/// How long so many waves will take, once a pod has been timed. None while a pod is taking longer than that.
 pub fn estimate(
     waves: usize,
     record: &SolrCloudStatus,
@@ -170,6 +183,7 @@ pub fn estimate(
     let running =
         record.rollout.iter().flat_map(|rollout| &rollout.restarts).filter(|restart| restart.recovered.is_none());
     let spent = running.filter_map(|restart| Some(now.duration_since(restart.started.as_ref()?.0).as_secs())).min();
-    let seconds = waves * per_wave + (waves - 1) * i64::from(settle_seconds) - spent.unwrap_or(0).clamp(0, per_wave);
-    (waves > 0).then(|| SignedDuration::from_secs(seconds.max(1)))
+    let spent = spent.unwrap_or(0).max(0);
+    let seconds = waves * per_wave + (waves - 1) * i64::from(settle_seconds) - spent;
+    (waves > 0 && spent <= per_wave).then(|| SignedDuration::from_secs(seconds.max(1)))
 }

@@ -19,7 +19,7 @@ pub(super) fn recent_failure<'a>(
 
 pub(super) fn method(cloud: &CloudState, view: &ShardView) -> Method {
     // Under perReplicaState an election does not clear the old leader, so nothing would make writes wait.
-    let settings = cloud.cluster.as_ref().ok().and_then(|cluster| cluster.settings.get(&view.shard.collection));
+    let settings = cloud.settings.get(&view.shard.collection);
     let can_pause = cloud.elections.error.is_none() && !settings.is_some_and(|it| it.per_replica_state);
     if can_pause { Method::PauseWrites } else { Method::FailWrites }
 }

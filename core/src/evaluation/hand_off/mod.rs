@@ -99,7 +99,7 @@ fn hand_off(
     let method = method(cloud, view);
     let is_hopeless =
         method == Method::FailWrites || recent_failure(cloud, view, leader).is_some_and(Failure::is_lasting);
-    let is_waived = cloud.policy.waived == Some(Rule::HandOff) && cause != Cause::Unfinished;
+    let is_waived = cloud.waives(Rule::HandOff) && cause != Cause::Unfinished;
     if is_waived || (is_hopeless && !is_required) {
         return None;
     }

@@ -118,7 +118,7 @@ fn with_no_clean_way_a_pod_stops_gracefully_and_a_replica_steps_down_by_itself()
     let no_zookeeper = |cloud: &mut CloudState| cloud.elections.error = Some("no route".into());
     let per_replica_state = |cloud: &mut CloudState| {
         let settings = CollectionSettings { per_replica_state: true, ..Default::default() };
-        state(cloud).settings.insert("docs".into(), settings);
+        cloud.settings.insert("docs".into(), settings);
     };
     for spoil in [no_zookeeper as fn(&mut CloudState), per_replica_state] {
         let (mut restarting, mut evicting) = (leaving(2, &["0* 1"]), replaced("0* 1 2"));
@@ -151,7 +151,7 @@ fn leaders_are_evened_out_along_chains_and_a_preferred_one_wins() {
     assert!(step(&balancing(&["0* 1", "1* 0", "0*"])).leaders_are_even);
 
     let mut cloud = balancing(&["0* 1", "1* 0"]);
-    state(&mut cloud).settings.entry("docs".into()).or_default().preferred_leaders =
+    cloud.settings.entry("docs".into()).or_default().preferred_leaders =
         ["core_node10".into(), "core_node21".into()].into();
     assert_eq!(hand_offs(&cloud), [(Cause::Balance, 0)]);
 }

@@ -8,6 +8,7 @@ mod placement;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use self::balance::may_begin as may_rebalance;
@@ -19,6 +20,7 @@ use crate::model::moves::{Move, Moves, Purpose, Stage, Stranded, Stuck};
 use crate::model::pod::Process;
 use crate::model::request::NoRoom;
 use crate::model::rule::Rule;
+use crate::words::rules::read_only;
 
 /// Every move that the cloud calls for.
 pub fn plan_moves(layout: &Layout) -> Moves {
@@ -105,7 +107,10 @@ fn place(
         return Ok(dropped(Stage::Finishing));
     }
     if view.is_busy {
-        return Err((format!("{} is being split or restored.", view.shard), purpose == Purpose::Restart));
+        return Err((format!("{} is being created, split or restored.", view.shard), purpose == Purpose::Restart));
+    }
+    if view.is_read_only {
+        return Err((read_only(&view.shard.collection), true));
     }
     if !view.has_leader() {
         let is_hopeless = is_beyond_repair(view) || purpose == Purpose::Restart;
@@ -127,14 +132,19 @@ fn place(
     match found {
         Ok(target) => Ok(placement.assign(index, placed, target, purpose)),
         Err(placement::NoTarget::Yet) => Err((format!("No pod that could take {} is up.", view.shard), false)),
-        Err(placement::NoTarget::Ever) if no_room == NoRoom::Drop && may_remove(view, placed) => {
+        Err(placement::NoTarget::Ever)
+            if no_room == NoRoom::Drop && may_remove(view, placed) && placement.keeps_a_leader(index) =>
+        {
             Ok(dropped(Stage::Finishing))
         }
         Err(placement::NoTarget::Ever) => {
-            let why = only.map_or("Every other pod has a replica of it, or is leaving.".into(), |to| {
-                format!("{to} has a replica of it, or is leaving.")
-            });
-            Err((format!("No pod can take {} from {}. {why}", view.shard, layout.place_of(placed)), true))
+            let why = placement.why_no_target(index, placed, only);
+            let last = if no_room == NoRoom::Drop {
+                " It is not deleted, because the shard would have no replica that can lead."
+            } else {
+                ""
+            };
+            Err((format!("No pod can take {} from {}. {why}{last}", view.shard, layout.place_of(placed)), true))
         }
     }
 }
@@ -151,10 +161,13 @@ fn in_flight(layout: &Layout, view: &ShardView, source: usize, placed: usize) ->
     let is_ours =
         |placed: &PlacedReplica| placed.pod.is_some() || cloud.names.ordinal_of_node(&placed.replica.node).is_some();
     let is_given_up = placed.state.is_dead() && cloud.repair.contains(&placed.replica.node);
+    // Nothing asks for this move any more: it was cancelled, or the scale-down was reverted.
+    let is_unwanted =
+        purpose(layout, view, source).is_none() && !cloud.rebalance && source.state == ReplicaHealth::Serving;
     let stage = match () {
         () if !is_ours(placed) && !is_given_up => Stage::Copying,
         () if is_done && may_remove(view, source) => Stage::Finishing,
-        () if !is_done && (is_bad_place || placed.state.is_dead()) && may_remove(view, placed) => {
+        () if !is_done && (is_bad_place || is_unwanted || placed.state.is_dead()) && may_remove(view, placed) => {
             Stage::Undoing(placed.replica.name.clone())
         }
         () => Stage::Copying,
@@ -185,7 +198,7 @@ fn may_remove(view: &ShardView, doomed: &PlacedReplica) -> bool {
 
 /// Whether the replica that the move is to delete still leads its shard. Deleting it now could lose writes.
 pub fn awaits_hand_off(planned: &Move, layout: &Layout) -> bool {
-    let Some(doomed) = planned.doomed().filter(|_| layout.cloud().policy.waived != Some(Rule::HandOff)) else {
+    let Some(doomed) = planned.doomed().filter(|_| !layout.cloud().waives(Rule::HandOff)) else {
         return false;
     };
     let is_its_shard =
@@ -194,9 +207,13 @@ pub fn awaits_hand_off(planned: &Move, layout: &Layout) -> bool {
     view.is_some_and(|view| view.replicas().iter().any(|placed| placed.replica.name == doomed && placed.leads()))
 }
 
-/// Whether a deletion that was planned is still called for under a newer cluster state.
+/// Whether a deletion that was planned is still called for. `newer` has at least the move's own collection.
 pub fn is_still_due(planned: &Move, cloud: &CloudState, newer: Arc<ClusterState>) -> bool {
-    let again = CloudState { cluster: Ok(newer), ..cloud.clone() };
+    let mut state = Arc::unwrap_or_clone(newer);
+    let earlier = cloud.cluster.iter().flat_map(|state| &state.shards);
+    let fresh: HashSet<String> = state.collections().chain([planned.collection.as_str()]).map(Into::into).collect();
+    state.shards.extend(earlier.filter(|shard| !fresh.contains(&shard.collection)).cloned());
+    let again = CloudState { cluster: Ok(Arc::new(state)), ..cloud.clone() };
     let layout = Layout::of(&again);
     plan_moves(&layout).moves.contains(planned) && !awaits_hand_off(planned, &layout)
 }

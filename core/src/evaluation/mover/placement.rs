@@ -1,9 +1,10 @@
 //! Chooses the pod that takes a replica.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
 use crate::model::moves::{Move, Purpose, Stage};
+use crate::support::text::some_of;
 
 #[derive(PartialEq)]
 pub(super) enum NoTarget {
@@ -19,6 +20,8 @@ pub(super) struct Placement<'a> {
     pub load: Vec<usize>,
     /// For each shard, the pods that are due to receive a replica.
     incoming: HashMap<usize, Vec<usize>>,
+    /// The shards that are due to receive a replica that can lead.
+    gets_a_leader: HashSet<usize>,
 }
 
 impl<'a> Placement<'a> {
@@ -30,7 +33,7 @@ impl<'a> Placement<'a> {
                 view.replicas().iter().enumerate().filter(|(index, placed)| stays(*index) && !placed.state.is_dead());
             staying.filter_map(|(_, placed)| placed.pod).for_each(|pod| load[pod] += 1);
         }
-        Self { layout, load, incoming: HashMap::new() }
+        Self { layout, load, incoming: HashMap::new(), gets_a_leader: HashSet::new() }
     }
 
     /// Whether the pod is here to stay.
@@ -51,6 +54,32 @@ impl<'a> Placement<'a> {
                 pod_state.drain.is_none() && !cloud.is_departing(pod) && only.is_none_or(|only| pod_state.name == only);
             is_allowed && !self.layout.shards[shard].is_on(pod) && !is_due(pod)
         })
+    }
+
+    /// Whether the shard will still have a replica that can lead once every pod that is being emptied is empty.
+    pub fn keeps_a_leader(&self, shard: usize) -> bool {
+        let stays = |placed: &&PlacedReplica| placed.pod.is_none_or(|pod| self.layout.cloud().drain_of(pod).is_none());
+        self.layout.shards[shard].replicas().iter().filter(stays).any(PlacedReplica::is_fit_to_lead)
+            || self.gets_a_leader.contains(&shard)
+    }
+
+    /// What speaks against each pod that could have been the target.
+    pub fn why_no_target(&self, shard: usize, source: &PlacedReplica, only: Option<&str>) -> String {
+        let pods = &self.layout.cloud().pods;
+        let others =
+            (0..pods.len()).filter(|&pod| source.pod != Some(pod) && only.is_none_or(|only| pods[pod].name == only));
+        let (holding, rest): (Vec<_>, Vec<_>) =
+            others.partition(|&pod| self.holders(shard, source).any(|it| it == pod));
+        let (failing, leaving): (Vec<_>, Vec<_>) = rest.into_iter().partition(|&pod| pods[pod].fault.is_some());
+        let groups = [
+            ("It is already on", holding),
+            ("These pods are failing:", failing),
+            ("These pods are being emptied or restarted:", leaving),
+        ];
+        let sentences: Vec<_> = (groups.into_iter().filter(|(_, group)| !group.is_empty()))
+            .map(|(what, group)| format!("{what} {}.", some_of(group.iter().map(|&pod| &pods[pod].name))))
+            .collect();
+        if sentences.is_empty() { "There is no other pod.".into() } else { sentences.join(" ") }
     }
 
     /// The pods that hold the shard or soon will, apart from through this replica.
@@ -96,6 +125,7 @@ impl<'a> Placement<'a> {
         }
         self.load[target] += 1;
         self.incoming.entry(shard).or_default().push(target);
+        self.gets_a_leader.extend(source.can_lead().then_some(shard));
         describe(self.layout, &self.layout.shards[shard], source, Some(target), purpose)
     }
 }

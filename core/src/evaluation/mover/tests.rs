@@ -157,3 +157,36 @@ fn a_cordoned_ephemeral_pod_is_emptied_and_only_then_let_go() {
     };
     assert_eq!([drained("0 1*"), drained("2 1*")], [(1, false), (0, true)]);
 }
+
+#[test]
+fn a_cancel_removes_the_unfinished_replica_and_keeps_a_finished_one() {
+    for (shard, wanted) in [("0 1* 2r", Stage::Undoing("core_node12".into())), ("0 1* 2", Stage::Finishing)] {
+        let mut cancelled = mid_move(shard);
+        cancelled.pods[0].drain = None;
+        assert_eq!(stage(&cancelled), wanted);
+    }
+}
+
+#[test]
+fn evicting_every_holder_of_a_shard_drops_nothing() {
+    let all = |pods: &[usize]| {
+        pods.iter().fold(cloud_state(3, &["0* 1", "1* 2"]), |cloud, &pod| evicting(cloud, pod, NoRoom::Drop))
+    };
+    let refused = plan_moves(&Layout::of(&all(&[0, 1, 2])));
+    assert!(refused.moves.is_empty() && refused.stuck.iter().all(|stuck| stuck.cannot_proceed), "{refused:?}");
+    assert_eq!(targets(&all(&[0, 1])), [(Some(0), Some(2)), (Some(1), None), (Some(1), None)]);
+}
+
+#[test]
+fn only_a_few_replicas_are_deleted_at_once() {
+    let cloud = evicting(cloud_state(2, &["0* 1"; 100]), 1, NoRoom::Drop);
+    assert_eq!(next_steps(&Layout::of(&cloud)).solr_steps.len(), 8);
+}
+
+#[test]
+fn a_new_core_keeps_its_metric_labels_and_the_first_releases_name_is_still_a_move() {
+    assert_eq!(replacement_core("docs", "shard1", "core_node10"), "docs_shard1_replica_m10");
+    let mut cloud = mid_move("0 1* 2");
+    state(&mut cloud).shards[0].replicas[2].core = "docs_shard1_replica_for_core_node10".into();
+    assert_eq!(stage(&cloud), Stage::Finishing);
+}

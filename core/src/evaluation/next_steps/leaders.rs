@@ -10,7 +10,7 @@ use crate::support::text::some_of;
 
 /// A shard of this pod that is between two leaders.
 pub(super) fn election_on<'a>(layout: &'a Layout, pod: usize) -> Option<&'a ShardView<'a>> {
-    let is_waived = layout.cloud().policy.waived == Some(Rule::NoLeader);
+    let is_waived = layout.cloud().waives(Rule::NoLeader);
     let mut up = layout.counted_replicas_on(pod).filter(|(_, placed)| placed.state.is_up() && !is_waived);
     up.find(|(view, _)| view.is_electing()).map(|(view, _)| view)
 }

@@ -7,6 +7,9 @@ use crate::model::layout::Layout;
 use crate::model::moves::{Moves, Stage};
 use crate::model::steps::{PodStep, SolrStep};
 
+/// Each one reads its collection's state again first.
+const MOST_DELETIONS: usize = 8;
+
 pub(super) fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) -> Vec<SolrStep> {
     let cloud = layout.cloud();
     let is_going = |pod: usize| pod_steps.contains(&PodStep::Leave(pod)) || pod_steps.contains(&PodStep::Delete(pod));
@@ -33,7 +36,8 @@ pub(super) fn solr_steps(layout: &Layout, moves: &Moves, pod_steps: &[PodStep]) 
                     .iter()
                     .any(|step| matches!(step, SolrStep::Remove(other) if other.shard_name() == planned.shard_name()));
                 free = free.saturating_sub(1);
-                let is_free = !shard_is_touched && !awaits_hand_off(planned, layout);
+                let has_room = steps.iter().filter(|step| matches!(step, SolrStep::Remove(_))).count() < MOST_DELETIONS;
+                let is_free = has_room && !shard_is_touched && !awaits_hand_off(planned, layout);
                 if may_remove && !is_held && is_free && is_due(planned.key()) {
                     steps.push(SolrStep::Remove(planned.clone()));
                 }

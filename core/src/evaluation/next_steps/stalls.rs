@@ -3,7 +3,7 @@
 use super::leaders::election_on;
 use crate::model::hand_off::HandOff;
 use crate::model::layout::Layout;
-use crate::model::moves::{Moves, Purpose};
+use crate::model::moves::{Moves, Purpose, Stage};
 use crate::model::plan::{Phase, Plan};
 use crate::model::rule::Rule;
 use crate::model::stall::Stall;
@@ -42,6 +42,11 @@ pub(super) fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall
     }
     if let Some((planned, why)) = moves.moves.iter().find_map(|planned| Some((planned, planned.stranded?))) {
         return stalled(StallCause::MoveStranded(planned, why));
+    }
+    if let Some(planned) =
+        moves.moves.iter().find(|it| it.stage == Stage::Copying && cloud.is_read_only(&it.collection))
+    {
+        return stalled(StallCause::MoveIsReadOnly(planned));
     }
     let hopeless: Vec<_> = moves.stuck.iter().filter(|s| s.cannot_proceed && s.purpose != Purpose::Restart).collect();
     if let Some(first) = hopeless.first() {

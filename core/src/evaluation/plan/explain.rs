@@ -36,6 +36,7 @@ impl Forecast<'_> {
                 self.wave.is_empty() && !shard.is_some_and(|shard| self.has_a_peer_to_wait_for(pod, shard))
             }
             Rule::SingleCopy => self.wave.is_empty(),
+            Rule::ShardBusy => shard.is_some_and(|shard| shard.is_read_only),
             Rule::NotLive => self.wave.is_empty() && !self.layout.is_up(pod),
             Rule::UnknownState | Rule::UnknownNode | Rule::NoLeader => true,
             Rule::KeepLeader | Rule::ShardBudget => shard.is_some_and(|shard| self.find_dead_replica(shard).is_some()),
@@ -108,6 +109,7 @@ impl Forecast<'_> {
                 Obstacle::SingleReplicaCannotMove(shard)
             }
             Rule::SingleCopy => Obstacle::SingleReplicaBlocks(shard),
+            Rule::ShardBusy if view.is_read_only => Obstacle::ReadOnly(shard),
             Rule::ShardBusy => Obstacle::ShardBusy(shard),
             Rule::NoLeader => Obstacle::NoLeader(shard),
             Rule::RecoverySource => Obstacle::RecoverySource(shard, other(|state| state == ReplicaHealth::Recovering)),
@@ -125,6 +127,12 @@ pub fn warnings(layout: &Layout, pod: usize) -> Vec<String> {
         let has_room = || (0..layout.live.len()).any(|other| layout.is_up(other) && !view.is_on(other));
         let has_readers =
             view.replicas().iter().any(|placed| placed.pod != Some(pod) && placed.state == ReplicaHealth::Serving);
+        if pod_state.data_persists && !view.replicas().iter().any(|placed| placed.state.is_up()) {
+            return Some(format!(
+                "{} is offline already. Its only replica that can lead is on {}.",
+                view.shard, pod_state.name
+            ));
+        }
         let fate = match () {
             () if layout.must_evacuate(pod, view) && has_room() => return None,
             () if !pod_state.data_persists => "lose its data when",

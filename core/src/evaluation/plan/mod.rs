@@ -104,7 +104,7 @@ fn successions(forecast: &Forecast, pod: usize) -> Vec<Succession> {
             to: layout.place_of(&view.replicas()[forecast.successor(shard)?]).into(),
         })
     };
-    let hands_over = forecast.down[pod] && layout.cloud().policy.waived != Some(Rule::HandOff);
+    let hands_over = forecast.down[pod] && !layout.cloud().waives(Rule::HandOff);
     layout.shards_on[pod].iter().filter(|_| hands_over).filter_map(succession).collect()
 }
 

@@ -142,7 +142,7 @@ fn fewest_leaders_first(forecast: &Forecast, mut classes: Vec<Vec<usize>>, prefe
 }
 
 fn goes_alone(forecast: &Forecast, pod: usize) -> bool {
-    forecast.overseer == Some(pod) && forecast.layout.cloud().policy.waived != Some(Rule::OverseerLast)
+    forecast.overseer == Some(pod) && !forecast.layout.cloud().waives(Rule::OverseerLast)
 }
 
 /// The budgets as limits on what one wave may hold, and the pods that they are numbered by.
@@ -157,7 +157,7 @@ fn problem(forecast: &Forecast, scheduled: &[usize]) -> (Problem, Vec<usize>) {
     pods.iter().enumerate().for_each(|(index, &pod)| index_of[pod] = Some(index));
 
     let stays_down = (0..is_scheduled.len()).filter(|&pod| forecast.unavailable[pod] && !is_scheduled[pod]).count();
-    let per_wave = if policy.waived == Some(Rule::PodBudget) {
+    let per_wave = if layout.cloud().waives(Rule::PodBudget) {
         pods.len()
     } else {
         forecast.pod_limit().saturating_sub(stays_down)
@@ -169,7 +169,7 @@ fn problem(forecast: &Forecast, scheduled: &[usize]) -> (Problem, Vec<usize>) {
         };
         let index = |placed: &PlacedReplica| index_of[placed.pod?].filter(|_| forecast.state(placed).may_serve());
         let missing = shard.replicas().len() - shard.replicas().iter().filter(returns).count();
-        if policy.waived != Some(Rule::ShardBudget) {
+        if !layout.cloud().waives(Rule::ShardBudget) {
             let room = policy.copies.of(shard.replicas().len()).saturating_sub(missing);
             limits.extend(Limit::new(shard.replicas().iter().filter_map(index), room));
             if room <= 1 {

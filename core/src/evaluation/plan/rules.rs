@@ -54,7 +54,7 @@ impl Forecast<'_> {
             ]
         });
         let all = unknown.into_iter().flatten().chain(by_shard).chain(budgets.flatten().flatten());
-        all.filter(move |refusal| !is_harmless && cloud.policy.waived != Some(refusal.rule))
+        all.filter(move |refusal| !is_harmless && !cloud.waives(refusal.rule))
     }
 
     /// A running pod that looks down may be reconnecting to ZooKeeper, in a long GC pause, or cut off from us only.
@@ -76,10 +76,10 @@ impl Forecast<'_> {
             let is_single = elsewhere.able_to_lead == 0 && policy.single_copy == SingleCopyShards::Restart;
             let keeps_a_leader = here.able_to_lead == 0 || elsewhere.serving_and_able > 0 || is_single;
             let keeps_a_reader = elsewhere.serving > 0 || elsewhere.may_return == 0 || is_single;
-            let is_in_budget = !self.is_over_budget(&here, &elsewhere) || policy.waived == Some(Rule::ShardBudget);
+            let is_in_budget = !self.is_over_budget(&here, &elsewhere) || self.layout.cloud().waives(Rule::ShardBudget);
             here.may_return == 0 || shard.is_retired() || (keeps_a_leader && keeps_a_reader && is_in_budget)
         };
-        (others_down < self.pod_limit() || policy.waived == Some(Rule::PodBudget))
+        (others_down < self.pod_limit() || self.layout.cloud().waives(Rule::PodBudget))
             && self.layout.shards_on[pod].iter().all(|&shard| can_spare_from(&self.layout.shards[shard]))
     }
 
@@ -105,7 +105,7 @@ impl Forecast<'_> {
 
     /// Whether restarting the pod would throw a recovery away.
     pub fn is_recovering(&self, pod: usize) -> bool {
-        self.layout.cloud().policy.waived != Some(Rule::LetRecover)
+        !self.layout.cloud().waives(Rule::LetRecover)
             && self.layout.counted_replicas_on(pod).any(|(_, placed)| self.state(placed) == ReplicaHealth::Recovering)
     }
 
@@ -142,7 +142,7 @@ impl Forecast<'_> {
             rule(Rule::KeepData, loses_data && !cloud.policy.lose_data && !can_move()),
             rule(Rule::Moving, here.moving > 0 && !self.healed.contains(&true)),
             rule(Rule::SingleCopy, here.may_serve > 0 && single_copy_blocks && !shard.is_busy),
-            rule(Rule::ShardBusy, here.up > 0 && shard.is_busy),
+            rule(Rule::ShardBusy, here.up > 0 && (shard.is_busy || shard.is_read_only)),
             rule(Rule::NoLeader, here.up > 0 && self.leaders[index].is_none() && !awaits_election()),
             rule(Rule::RecoverySource, leads && elsewhere.up > elsewhere.may_serve),
             rule(Rule::KeepLeader, takes_last_leader || takes_last_reader),

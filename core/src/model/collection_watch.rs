@@ -1,0 +1,111 @@
+//! Tells a collection that is being created, restored or deleted from one that has an outage.
+//!
+//! One cluster state looks the same for both. What differs is what came before, and how long it lasts.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+
+use super::cluster_state::{Replica, ReplicaState, Shard, ShardState};
+use super::solr_view::SolrView;
+
+/// Longer than Solr takes to create a collection.
+const CREATION_SECONDS: i64 = 300;
+/// A deletion makes progress within this time. It is short, because a real fault is reported only afterwards.
+const DELETION_SECONDS: i64 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Healthy,
+    Unhealthy,
+    /// It has appeared at this time, and has not been healthy yet.
+    New(Timestamp),
+    /// It was healthy, and since this time replicas have stopped on pods that are fine.
+    Stopping(Timestamp),
+}
+
+/// What each collection looked like on the last pass. Forgetting it only reports sooner.
+#[derive(Clone, Default)]
+pub struct CollectionWatch(Option<HashMap<String, (Phase, usize)>>);
+
+impl CollectionWatch {
+    /// The collections whose unhealthy shards are no cause for alarm yet. `is_at_rest` is whether we are changing nothing.
+    pub fn changing(&mut self, view: &SolrView, is_at_rest: bool, now: Timestamp) -> BTreeSet<String> {
+        let Ok(cluster) = &view.cluster else { return BTreeSet::new() };
+        let pods_are_live = view.health.values().all(|health| health.is_live());
+        let is_within = |since: Timestamp, seconds| now.duration_since(since).as_secs() < seconds;
+        let next = |shards: &[Shard]| {
+            let (name, replicas) = (&shards[0].collection, || shards.iter().flat_map(|shard| &shard.replicas));
+            let is_live = |replica: &Replica| cluster.live_nodes.contains(&replica.node);
+            let has_fault =
+                |replica: &Replica| view.core_faults.values().any(|faults| faults.contains_key(&replica.core));
+            let is_sound = pods_are_live
+                && replicas().all(|it| is_live(it) && it.state != ReplicaState::RecoveryFailed && !has_fault(it));
+            let serves = |shard: &Shard| {
+                let is_active = |replica: &Replica| replica.state == ReplicaState::Active && is_live(replica);
+                shard.replicas.iter().any(|it| it.leader) && shard.replicas.iter().all(is_active)
+            };
+            let is_built = shards.iter().all(|shard| shard.state == ShardState::Active && serves(shard));
+            let is_healthy = shards.iter().filter(|shard| shard.state == ShardState::Active).all(serves);
+            let earlier = self.0.as_ref().map(|seen| seen.get(name).copied().unwrap_or((Phase::New(now), 0)));
+            let phase = match earlier {
+                Some((Phase::New(since), _)) if !is_built && is_sound && is_within(since, CREATION_SECONDS) => {
+                    Phase::New(since)
+                }
+                _ if is_healthy => Phase::Healthy,
+                _ if !is_sound || !is_at_rest => Phase::Unhealthy,
+                Some((Phase::Healthy, _)) => Phase::Stopping(now),
+                Some((Phase::Stopping(_), had)) if replicas().count() < had => Phase::Stopping(now),
+                Some((Phase::Stopping(since), _)) if is_within(since, DELETION_SECONDS) => Phase::Stopping(since),
+                _ => Phase::Unhealthy,
+            };
+            (name.clone(), (phase, replicas().count()))
+        };
+        let seen: HashMap<_, _> = cluster.shards.chunk_by(|a, b| a.collection == b.collection).map(next).collect();
+        let changing = seen.iter().filter(|(_, (phase, _))| matches!(phase, Phase::New(_) | Phase::Stopping(_)));
+        let changing = changing.map(|(name, _)| name.clone()).collect();
+        self.0 = Some(seen);
+        changing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+    use serde_json::json;
+
+    use super::*;
+    use crate::decision::decide;
+    use crate::testing::{cluster, running};
+
+    /// The conditions that change, as a cloud at rest goes through these states of its one collection.
+    fn flaps(first: &[&str], then: &[(i64, &[&str])]) -> Vec<String> {
+        let (mut snapshot, mut watch, mut changed) =
+            (running(json!({}), first), CollectionWatch::default(), Vec::new());
+        watch.changing(&snapshot.solr, true, snapshot.now);
+        for (seconds, shards) in then {
+            snapshot.now += SignedDuration::from_secs(*seconds);
+            snapshot.solr.cluster = Ok(cluster(3, shards).into());
+            snapshot.solr.changing = watch.changing(&snapshot.solr, true, snapshot.now);
+            let status = decide(&snapshot).status;
+            let pairs = status.conditions.iter().zip(&snapshot.status().conditions);
+            changed.extend(pairs.filter(|(new, old)| new.status != old.status).map(|(new, _)| new.type_.clone()));
+            snapshot.cloud.status = Some(status);
+        }
+        changed
+    }
+
+    #[test]
+    fn creating_and_deleting_a_collection_changes_no_condition() {
+        assert_eq!(flaps(&[], &[(1, &[""]), (1, &["0d 1d"]), (60, &["0* 1r"]), (1, &["0* 1"])]), [""; 0]);
+        assert_eq!(flaps(&["0* 1"], &[(5, &["0d 1d"]), (3, &["1d"]), (3, &[""]), (1, &[])]), [""; 0]);
+    }
+
+    #[test]
+    fn a_real_outage_is_reported_at_once_or_within_seconds() {
+        let is_reported = |first: &[&str], then: &[(i64, &[&str])]| flaps(first, then).contains(&"Available".into());
+        assert!(is_reported(&["0*"], &[(5, &["v*"])]), "its node is gone");
+        assert!(is_reported(&["0*"], &[(5, &["0d"]), (4, &["0d"])]), "its core has stopped");
+        assert!(is_reported(&[], &[(1, &["0d"]), (300, &["0d"])]), "its creation has failed");
+    }
+}
