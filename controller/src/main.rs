@@ -11,7 +11,6 @@ use clap::Parser;
 use futures::FutureExt;
 use kube::Config;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::Barrier;
 use tracing_subscriber::EnvFilter;
 
 use crate::runtime::events::Events;
@@ -86,9 +85,8 @@ async fn reconcile(runtime: &Runtime, clouds: Arc<solrcloud::Shared>, namespaces
         [] => vec![None],
         namespaces => namespaces.iter().map(|namespace| Some(namespace.trim())).collect(),
     };
-    // Nothing is decided until every watch has listed once: an object that is missing would be created or judged gone.
-    let listed = Barrier::new(cluster::WATCHES + scopes.len() * solrcloud::WATCHES);
-    let mut tasks = vec![cluster::watch(&runtime.watch_client, &runtime.cluster, &listed).boxed()];
-    tasks.extend(scopes.into_iter().map(|scope| solrcloud::run(runtime, clouds.clone(), scope, &listed).boxed()));
+    // Each namespace waits for the cluster's watches and its own. One that cannot be listed holds up no other.
+    let mut tasks = vec![cluster::watch(&runtime.watch_client, &runtime.cluster).boxed()];
+    tasks.extend(scopes.into_iter().map(|scope| solrcloud::run(runtime, clouds.clone(), scope).boxed()));
     futures::future::select_all(tasks).await;
 }

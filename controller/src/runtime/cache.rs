@@ -27,6 +27,8 @@ pub struct Cached {
     pub fingerprint: String,
     /// Another program, such as the Apache operator, made it and still owns fields in it.
     pub has_former_manager: bool,
+    /// A digest of all that decisions read.
+    essence: String,
     json: Arc<str>,
 }
 
@@ -51,10 +53,14 @@ impl View {
         self.0.get(&(kind, name.into()))
     }
 
-    /// Whether every object of these kinds is the same in both, status and all.
+    /// Whether every object of these kinds is the same in both, in all that a decision reads.
     pub fn agrees_with(&self, other: &Self, kinds: &[Kind]) -> bool {
-        let of_kinds = |view: &'_ Self| -> Vec<Arc<str>> {
-            view.0.iter().filter(|((kind, _), _)| kinds.contains(kind)).map(|(_, cached)| cached.json.clone()).collect()
+        let of_kinds = |view: &'_ Self| -> Vec<String> {
+            view.0
+                .iter()
+                .filter(|((kind, _), _)| kinds.contains(kind))
+                .map(|(_, cached)| cached.essence.clone())
+                .collect()
         };
         of_kinds(self) == of_kinds(other)
     }
@@ -91,6 +97,26 @@ pub fn fingerprint(object: &DynamicObject) -> String {
     )
 }
 
+/// Other programs may write their own labels and annotations to a pod every second. That must not hold up a rollout.
+fn essence(object: &DynamicObject) -> String {
+    let is_read = |(key, _): &(&String, &String)| {
+        key.starts_with("solr.apache.org/")
+            || [names::REVISION_LABEL, names::TECHNOLOGY_LABEL, names::RESTARTED_AT].contains(&key.as_str())
+    };
+    let (metadata, marks) = (&object.metadata, object.labels().iter().chain(object.annotations()).filter(is_read));
+    digest(
+        json!([
+            metadata.uid,
+            metadata.generation,
+            metadata.deletion_timestamp,
+            metadata.owner_references,
+            marks.collect::<Vec<_>>(),
+            object.data
+        ])
+        .to_string(),
+    )
+}
+
 impl Cache {
     pub fn view(&self, names: &Names) -> View {
         let mut clouds = lock(&self.0);
@@ -107,7 +133,11 @@ impl Cache {
         let is_read = !matches!(kind, Kind::ConfigMap | Kind::Ingress | Kind::PodDisruptionBudget);
         let json = if is_read { json!(object).to_string().into() } else { "".into() };
         let (uid, owner) = (object.uid().unwrap_or_default(), owner(&object).cloned());
-        self.store(kind, &object, Some(Cached { uid, owner, fingerprint, has_former_manager, json }));
+        self.store(
+            kind,
+            &object,
+            Some(Cached { uid, owner, fingerprint, has_former_manager, essence: essence(&object), json }),
+        );
     }
 
     pub fn remove(&self, kind: Kind, object: &DynamicObject) {

@@ -9,19 +9,31 @@ use kube::runtime::watcher::{Config, Event};
 use kube::{Api, Client, ResourceExt};
 use solrcloud_core::model::names::apache;
 use solrcloud_core::model::snapshot::{NodeFacts, is_lease_held, node_facts};
-use tokio::sync::Barrier;
+use tokio::sync::{Barrier, Semaphore};
 
 use super::lock::lock;
 use super::watch::{events, follow};
 
-#[derive(Default)]
 pub struct Cluster {
+    /// It has no permits, and is closed once both kinds have been listed.
+    listed: Semaphore,
     pub nodes: Mutex<BTreeMap<String, NodeFacts>>,
 
     apache_leases: Mutex<HashMap<String, Lease>>,
 }
 
+impl Default for Cluster {
+    fn default() -> Self {
+        Self { listed: Semaphore::new(0), nodes: Mutex::default(), apache_leases: Mutex::default() }
+    }
+}
+
 impl Cluster {
+    /// Returns once the Nodes and Leases are known.
+    pub async fn listed(&self) {
+        drop(self.listed.acquire().await);
+    }
+
     /// The namespace in which the Apache operator is running.
     pub fn apache_operator(&self) -> Option<String> {
         let leases = lock(&self.apache_leases);
@@ -32,12 +44,14 @@ impl Cluster {
     }
 }
 
-/// How many times [`watch`] waits at the barrier.
-pub const WATCHES: usize = 2;
-
 /// Keeps `cluster` up to date, and never returns.
-pub async fn watch(client: &Client, cluster: &Cluster, listed: &Barrier) {
-    futures::join!(watch_nodes(client, cluster, listed), watch_apache_leases(client, cluster, listed));
+pub async fn watch(client: &Client, cluster: &Cluster) {
+    let listed = &Barrier::new(3);
+    let announce = async {
+        listed.wait().await;
+        cluster.listed.close();
+    };
+    futures::join!(watch_nodes(client, cluster, listed), watch_apache_leases(client, cluster, listed), announce);
 }
 
 async fn watch_nodes(client: &Client, cluster: &Cluster, listed: &Barrier) {

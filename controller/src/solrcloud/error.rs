@@ -8,6 +8,8 @@ pub enum PassError {
     Api(#[from] kube::Error),
     #[error("an object cannot be read: {0}")]
     Object(#[from] serde_json::Error),
+    #[error("the controller has a bug, and its log has the details")]
+    Panic,
     #[error("deciding failed: {0}")]
     Decide(#[from] tokio::task::JoinError),
 }

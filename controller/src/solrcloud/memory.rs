@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use solrcloud_core::io::transport::Dial;
+use solrcloud_core::model::collection_watch::CollectionWatch;
 use solrcloud_core::model::failure::Failures;
 use solrcloud_core::model::missing_core_timer::MissingCoreTimer;
 
@@ -22,6 +23,11 @@ pub struct Memory {
     pub applied: HashMap<String, (String, String)>,
     pub streak: Streak,
     pub missing_cores: MissingCoreTimer,
+    pub collections: CollectionWatch,
+    /// How many passes in a row have found that their objects had changed meanwhile.
+    pub unconfirmed: u32,
+    /// How long the last reading of Solr took.
+    pub reading_time: Duration,
     pub elections: ElectionSession,
     /// It keeps the connections to the cloud's pods open.
     pub dial: Option<Arc<dyn Dial>>,

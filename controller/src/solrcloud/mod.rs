@@ -47,11 +47,10 @@ const CHILDREN: [Kind; 8] = [
     Kind::PodDisruptionBudget,
 ];
 
-/// How many times [`run`] waits at the barrier.
-pub const WATCHES: usize = CHILDREN.len() + 1;
-
 /// Looks after the clouds of one namespace, or of all, and never returns.
-pub async fn run(runtime: &Runtime, shared: Arc<Shared>, scope: Option<&str>, listed: &Barrier) {
+pub async fn run(runtime: &Runtime, shared: Arc<Shared>, scope: Option<&str>) {
+    // Nothing is decided until every watch has listed once: an object that is missing would be created or judged gone.
+    let listed = &Barrier::new(CHILDREN.len() + 1);
     let (context, client) = (Arc::new(Context::new(runtime.clone(), shared)), &runtime.watch_client);
     let resource = Kind::SolrCloud.resource();
     let (trigger, triggers): (UnboundedSender<ObjectRef<DynamicObject>>, _) = unbounded();
@@ -88,6 +87,7 @@ pub async fn run(runtime: &Runtime, shared: Arc<Shared>, scope: Option<&str>, li
         .reconcile_on(triggers);
     let run = async {
         listed.wait().await;
+        runtime.cluster.listed().await;
         let never_fails = |_, never: &std::convert::Infallible, _| match *never {};
         passes.run(reconcile, never_fails, context).for_each(|_| ready(())).await;
     };

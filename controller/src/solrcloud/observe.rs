@@ -68,8 +68,12 @@ pub async fn complete(
             solr.access = access;
             let reads = Reads::before_solr(snapshot);
             let level = if reads.need_overseer() { ReadLevel::Act } else { ReadLevel::Status };
+            let began = Instant::now();
             snapshot.solr = read::read(&solr, &endpoints(snapshot), level).await;
+            memory.reading_time = began.elapsed();
             memory.missing_cores.drop_recent(&mut snapshot.solr, snapshot.now, reads.nodes_to_repair());
+            snapshot.solr.changing =
+                memory.collections.changing(&snapshot.solr, snapshot.status().operation.is_none(), snapshot.now);
             if reads.need_elections(&snapshot.solr) {
                 snapshot.solr.elections = memory.elections.read(&mut secrets, snapshot).await;
             } else {

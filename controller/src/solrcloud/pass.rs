@@ -1,9 +1,11 @@
 //! One pass over one cloud: observe, decide, store the status, act.
 
 use std::convert::Infallible;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use kube::api::DynamicObject;
 use kube::runtime::controller::Action as Requeue;
 use solrcloud_core::decision::{Decision, decide, history, on_delete, status};
@@ -23,6 +25,7 @@ use super::{observe, solr_steps};
 use crate::runtime::lock::lock;
 
 const AT_ONCE: Duration = Duration::from_millis(20);
+const SLOWEST_PACE: Duration = Duration::from_secs(10);
 const WHILE_LEFT_ALONE: Duration = Duration::from_secs(5);
 
 /// When to look again, and the error that the pass met and went on from.
@@ -33,7 +36,9 @@ pub async fn reconcile(cloud: Arc<DynamicObject>, context: Arc<Context>) -> Resu
     let known = lock(&context.memories).get(&names).cloned();
     let (is_first, mut memory) = (known.is_none(), known.unwrap_or_default());
     context.runtime.metrics.reconciles.inc();
-    let pass = pass(&context, &names, &mut memory);
+    // The memory is only a cache, so whatever a panic leaves of it is safe to keep.
+    let pass = AssertUnwindSafe(pass(&context, &names, &mut memory)).catch_unwind();
+    let pass = pass.map(|result| result.unwrap_or(Err(PassError::Panic)));
     let result = if is_first { context.first_passes.take(pass).await } else { pass.await };
     let Outcome(wait, error) = match result {
         Ok(outcome) => outcome,
@@ -95,8 +100,19 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
     let (snapshot, mut decision) = decide_aside(snapshot).await?;
     let claim = || context.shared.claims.claim(&snapshot, &decision.leaving_nodes);
     if decision.is_disruptive && !(observe::confirm(context, names, &view).await? && claim()) {
-        return Ok(Outcome(AT_ONCE, None));
+        // Nothing may be taken away, but the status must not stand still without saying why.
+        memory.unconfirmed = memory.unconfirmed.saturating_add(1);
+        if snapshot.inputs.error_streak.is_some() {
+            store(&actor, snapshot.status(), &status::failing(&snapshot)).await?;
+        }
+        let error = "the cloud's objects change during every pass, so nothing can be deleted safely";
+        return Ok(if memory.unconfirmed < 5 {
+            Outcome(AT_ONCE, None)
+        } else {
+            Outcome(Duration::from_secs(1), Some(("api", error.into())))
+        });
     }
+    memory.unconfirmed = 0;
     store(&actor, snapshot.status(), &decision.status).await?;
     context.shared.metrics.record(names, &decision);
 
@@ -104,6 +120,7 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
         decision.actions.extend(actor.unwanted(&decision.actions));
     }
     decision.actions.extend(history::record(&snapshot, &object.data["spec"]));
+    decision.actions.extend(history::mark(&snapshot, &object.data["spec"], &decision.status));
     let began = Instant::now();
     let refused = actor.run(&decision.actions, memory).await;
     solr_steps::unlist_stopping_nodes(&actor, &decision, began, memory).await;
@@ -119,7 +136,8 @@ async fn pass(context: &Context, names: &Names, memory: &mut Memory) -> Result<O
         .find(|(key, _)| decision.evaluation.next.solr_steps.iter().any(|step| step.key() == **key));
     let move_failed = move_failed.map(|(_, failure)| ("move", failure.error.clone()));
     Ok(Outcome(
-        if has_moved { AT_ONCE } else { decision.look_again_in },
+        // A Solr that answers slowly is asked less often.
+        if has_moved { AT_ONCE } else { decision.look_again_in.max(memory.reading_time.min(SLOWEST_PACE)) },
         refused.map(|error| ("api", error)).or(unreadable).or(move_failed),
     ))
 }

@@ -241,3 +241,21 @@ async fn a_repeated_event_is_merged_and_a_different_one_is_not() {
         writes.iter().map(|(_, event)| (text(&event["note"]).len(), event["series"]["count"].as_u64())).collect();
     assert_eq!(seen, [(3, None), (1024, None), (3, Some(2))]);
 }
+
+#[tokio::test]
+async fn another_programs_annotation_on_a_pod_holds_up_nothing() {
+    let snapshot = restarting("0* 1", true);
+    let harness = Harness::with(&snapshot).await;
+    let scraped = json!({ "metadata": { "annotations": { "example.com/scraped-at": "now" } } });
+    lock(&harness.api).put("pods", merged(json!(snapshot.objects.pods[0]), scraped));
+    assert_eq!(harness.deletions().await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_panic_in_one_pass_is_an_error_of_that_cloud_alone() {
+    let mut harness = Harness::with(&running(json!({}), &["0* 1"])).await;
+    let shared = &mut Arc::get_mut(&mut harness.context).unwrap().shared;
+    Arc::get_mut(shared).unwrap().dial = Box::new(|| panic!("a bug"));
+    assert_eq!(harness.pass().await, []);
+    assert!(harness.context.runtime.metrics.encode().contains("solrcloud_errors_total{kind=\"api\"} 1"));
+}
