@@ -13,10 +13,14 @@ rules:
   - apiGroups: [""]
     resources: [pods, events, services, persistentvolumeclaims]
     verbs: [list, watch]
+  # `kubectl logs` gets the pod first.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get]
   - apiGroups: [""]
     resources: [pods/portforward, pods/log]
     verbs: [get, create]
-  # Only for a cloud with basic auth or TLS: name its Secrets here.
+  # Only for a cloud with basic auth or TLS: name its Secrets here. The basic-auth user can delete collections.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [books-solrcloud-basic-auth, books-tls]

@@ -12,6 +12,7 @@ use solrcloud_core::model::snapshot::Snapshot;
 use solrcloud_core::model::{pod, zookeeper};
 use solrcloud_core::support::text::{count, some_of};
 use solrcloud_core::words::rules::unreadable_state;
+use solrcloud_core::words::stalls::refused_request;
 
 use crate::rows::{CollectionRow, PodRow, ShardRow, collection_rows, pod_rows, shard_row, state};
 
@@ -84,14 +85,16 @@ impl CloudView {
         let offline =
             self.shards.iter().filter(|shard| shard.health == Some(ShardHealth::Offline)).map(|shard| &shard.name);
         let shards: usize = self.collections.iter().map(|collection| collection.shards).sum();
+        let building = some_of(self.shards.iter().filter(|shard| shard.is_building).map(|shard| &shard.name));
         let text = match (worst, &self.degradation) {
             (ShardHealth::Offline, _) => format!("OFFLINE: no replica serves {}.", some_of(offline)),
-            (ShardHealth::Healthy, _) if shards == 0 => "There are no collections.".into(),
+            (ShardHealth::Healthy, _) if self.shards.is_empty() => "There are no collections.".into(),
             (ShardHealth::Degraded, Some(why)) => format!("Every shard is online. {why}"),
             (ShardHealth::ReadOnly, Some(why)) => why.clone(),
             _ => format!("{} in {}, all healthy.", count(shards, "shard"), count(self.collections.len(), "collection")),
         };
-        (Some(worst), text)
+        let work = (!building.is_empty()).then(|| format!(" Being created, split, restored or deleted: {building}."));
+        (Some(worst), text + &work.unwrap_or_default())
     }
 
     /// Pods restarted, and in all, while a rollout runs.
@@ -110,15 +113,22 @@ impl CloudView {
         status::estimate(waves, &self.evaluation.record, settle, now)
     }
 
+    /// The one-off restarts that wait for their time, each with its pods. No pod means all.
+    pub fn requested_restarts(&self) -> Vec<(Timestamp, Vec<String>)> {
+        let waiting = self.snapshot.requests().unwrap_or_default().into_iter().filter_map(|request| {
+            let time = request.waits_until(self.snapshot.now)?;
+            if let Ask::Restart { pods, .. } = request.ask { Some((time, pods)) } else { None }
+        });
+        waiting.collect()
+    }
+
     /// The restarts that wait for their time, soonest first.
     pub fn coming_restarts(&self) -> Vec<(Timestamp, String)> {
         let slot = self.evaluation.record.restart_schedule.iter();
         let slot = slot
             .filter_map(|schedule| Some((schedule.next.as_ref()?.0, format!("by the schedule {}", schedule.schedule))));
-        let asked = self.snapshot.requests().unwrap_or_default().into_iter().filter_map(|request| {
-            let Ask::Restart { pods, .. } = &request.ask else { return None };
-            let pods = if pods.is_empty() { "every pod".into() } else { some_of(pods) };
-            Some((request.waits_until(self.snapshot.now)?, format!("of {pods}, as requested")))
+        let asked = self.requested_restarts().into_iter().map(|(time, pods)| {
+            (time, format!("of {}, as requested", if pods.is_empty() { "every pod".into() } else { some_of(pods) }))
         });
         let mut coming: Vec<_> = slot.chain(asked).collect();
         coming.sort();
@@ -147,9 +157,10 @@ impl CloudView {
             can wait. To avoid that, set solrAddressability.nodeAddressing to Service.";
         let ignored =
             self.snapshot.status().ignored_fields.iter().map(|field| format!("This field has no effect: {field}."));
+        let refused = self.snapshot.status().refused_requests.iter().map(|(id, why)| refused_request(id, why));
         let older = status::template_notice(&self.snapshot).map(|notice| {
             format!("{notice} Until then, a request on a pooled connection can fail when its pod stops.")
         });
-        is_headless.then(|| headless.to_owned()).into_iter().chain(older).chain(ignored).collect()
+        is_headless.then(|| headless.to_owned()).into_iter().chain(older).chain(ignored).chain(refused).collect()
     }
 }

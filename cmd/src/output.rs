@@ -104,7 +104,10 @@ pub fn table<Row: IntoIterator<Item = String>>(header: &[&str], rows: impl IntoI
 }
 
 pub fn warnings(warnings: &[String]) -> Vec<String> {
-    warnings.iter().map(|warning| format!("Warning: {warning}")).collect()
+    const SHOWN: usize = 10;
+    let more = (warnings.len() > SHOWN)
+        .then(|| format!("There are {} more warnings. `-o json` lists them all.", warnings.len() - SHOWN));
+    warnings.iter().take(SHOWN).cloned().chain(more).map(|warning| format!("Warning: {warning}")).collect()
 }
 
 /// Joins the sections that have anything in them with blank lines.

@@ -8,6 +8,7 @@ use solrcloud_core::files::input;
 use solrcloud_core::model::cluster_state::ReplicaType;
 use solrcloud_core::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
 use solrcloud_core::model::names::Names;
+use solrcloud_core::model::plan::Phase;
 use solrcloud_core::model::pod;
 use solrcloud_core::model::pod::Process;
 use solrcloud_core::model::shard_health::ShardHealth;
@@ -73,6 +74,8 @@ impl CollectionRow {
 pub struct ShardRow {
     pub name: String,
     pub health: Option<ShardHealth>,
+    /// It is not searched yet, and is no leftover of a split either.
+    pub is_building: bool,
     pub cells: Vec<Cell>,
 }
 
@@ -162,6 +165,8 @@ pub(crate) fn pod_rows(snapshot: &Snapshot, evaluation: &Evaluation, layout: &La
     {
         let why = cloud_state.pods[planned.pod].restart.as_deref().unwrap_or_default();
         notes[planned.pod] = Some(match planned.phase.is_under_way() {
+            // Outside a rollout nothing is restarted by us: the pod starts for the first time, or someone else deleted it.
+            true if planned.phase == Phase::Restarting && evaluation.record.rollout.is_none() => planned.reason.clone(),
             true => format!("{}: {}", planned.phase.describe(), planned.reason),
             false => format!("restarts in wave {}: {why}", wave + waves_done(evaluation)),
         });
@@ -246,6 +251,7 @@ pub(crate) fn shard_row(view: &ShardView) -> ShardRow {
     ShardRow {
         name: view.shard.to_string(),
         health: view.is_searched().then(|| ShardHealth::of(view)),
+        is_building: !view.is_searched() && !view.is_retired(),
         cells: cells.collect(),
     }
 }

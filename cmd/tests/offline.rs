@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use solrcloud_core::files::report;
+use solrcloud_core::model::cluster_state::ClusterState;
 use solrcloud_core::testing::{cluster, node, reply, running, store_status};
 
 fn plugin(line: &str) -> Command {
@@ -146,4 +147,14 @@ fn an_edit_on_its_way_to_the_stateful_set_is_not_taken_for_no_edit() {
     for shown in [plan(&unapplied), plan(&unobserved)] {
         assert!(shown.contains("The StatefulSet does not have") && !shown.contains("No pod"), "{shown}");
     }
+}
+
+#[test]
+fn a_saved_state_gets_true_and_short_warnings() {
+    let plan = |state: &ClusterState| run("rollout plan --cluster-status FILE", reply(state).to_string()).1;
+    let offline = plan(&cluster(1, &["1*"]));
+    assert!(offline.contains("docs/shard1 is offline already") && !offline.contains("will be offline"), "{offline}");
+    assert!(offline.contains("add --overseer NODE"), "{offline}");
+    let many = plan(&cluster(1, &["0*"; 40]));
+    assert!(many.contains("There are 30 more warnings") && many.lines().count() < 25, "{many}");
 }

@@ -1,5 +1,7 @@
 //! `rollout status`.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use serde_json::json;
 use solrcloud_core::io::read::ReadLevel;
@@ -11,6 +13,9 @@ use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER};
 use crate::exit::Unfinished;
 use crate::flags::{Target, Timeout};
 use crate::output::Output;
+
+/// The controller looks at a stalled cloud every 3 to 5 s.
+const LOOKED_AT_AGAIN: Duration = Duration::from_secs(7);
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 when the cloud is Ready, 3 when it is Stalled, and 4 when it is not done in time.
@@ -32,9 +37,16 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let cloud = open(&args.target, connection).await?;
+    // A stall from before this command may be about a cause that has just been fixed, such as a password.
+    let patience = args.timeout.0.map_or(LOOKED_AT_AGAIN, |limit| LOOKED_AT_AGAIN.min(limit / 2));
+    let mut trusted_from = Instant::now() + patience;
     let wait = async |progress: &mut Progress| loop {
         if let Some((cloud_view, message)) = progress.bear(read(&cloud).await)? {
-            if !args.watch || is_ready(&cloud_view) || cloud_view.state().0 == "Stalled" {
+            let is_stalled = cloud_view.state().0 == "Stalled";
+            if !is_stalled {
+                trusted_from = Instant::now();
+            }
+            if !args.watch || is_ready(&cloud_view) || (is_stalled && Instant::now() >= trusted_from) {
                 return Ok((cloud_view, message));
             }
             progress.show(
@@ -95,7 +107,9 @@ async fn read(cloud: &Cloud) -> Result<(CloudView, String)> {
     let cloud_view = CloudView::of(snapshot);
     let message = match cloud_view.state() {
         _ if controller == Controller::Absent && !cloud_view.snapshot.is_run_by_apache() => NO_CONTROLLER.into(),
-        ("Ready" | "Degraded", _) if cloud_view.holding("Ready").is_some() => "Waiting for the pods.".into(),
+        ("Ready" | "Degraded", _) if cloud_view.holding("Ready").is_some() && !is_ready(&cloud_view) => {
+            "Waiting for the pods.".into()
+        }
         (_, message) => message.into(),
     };
     Ok((cloud_view, message))

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use kube::api::Patch;
 use serde_json::json;
-use solrcloud_core::decision::history::{differences, recorded_part, restored, revisions, spec_of};
+use solrcloud_core::decision::history::{differences, has_failed, recorded_part, restored, revisions, spec_of};
 use solrcloud_core::decision::preview;
 use solrcloud_core::files::input;
 use solrcloud_core::io::read::ReadLevel;
@@ -36,15 +36,20 @@ pub async fn list(args: Args, connection: &Connection) -> Result<()> {
                 all[index].revision,
                 all[index].metadata.creation_timestamp.as_ref().map(|time| time.0),
                 changes.unwrap_or_default(),
+                has_failed(all[index]),
             )
         })
         .collect();
     let data: Vec<_> = entries
         .iter()
-        .map(|(revision, time, changes)| json!({ "revision": revision, "created": time, "changes": changes }))
+        .map(|(revision, time, changes, failed)| json!({ "revision": revision, "created": time, "changes": changes, "failed": failed }))
         .collect();
-    let rows = entries.iter().map(|(revision, time, changes)| {
-        [revision.to_string(), time.map(local).unwrap_or_default(), changes.join(", ")]
+    let rows = entries.iter().map(|(revision, time, changes, failed)| {
+        [
+            format!("{revision}{}", if *failed { " (failed)" } else { "" }),
+            time.map(local).unwrap_or_default(),
+            changes.join(", "),
+        ]
     });
     let names = all
         .iter()
@@ -59,7 +64,7 @@ Examples:\n  kubectl solr rollout undo books\n  kubectl solr rollout undo books 
 pub struct UndoArgs {
     #[command(flatten)]
     target: Target,
-    /// The revision, from `rollout history` [default: the one before]
+    /// The revision, from `rollout history` [default: the last one before that has not failed]
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     to_revision: i64,
     #[command(flatten)]
@@ -74,8 +79,8 @@ pub async fn undo(args: UndoArgs, connection: &Connection) -> Result<()> {
     let revision = match args.to_revision {
         0 => all
             .iter()
-            .rfind(|old| *spec_of(old) != recorded_part(current))
-            .context("there is no earlier spec to go back to")?,
+            .rfind(|old| *spec_of(old) != recorded_part(current) && !has_failed(old))
+            .context("there is no earlier spec that has not failed; choose one with --to-revision")?,
         number => all.iter().find(|old| old.revision == number).with_context(|| {
             format!(
                 "there is no revision {number}; the newest are {}",

@@ -1,5 +1,7 @@
 //! `evict`, `rebalance` and `repair`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 use kube::ResourceExt;
 use solrcloud_core::evaluation::next_steps::next_steps;
@@ -9,14 +11,17 @@ use solrcloud_core::io::{leaders, replicas};
 use solrcloud_core::model::failure::Failures;
 use solrcloud_core::model::hand_off::HandOff;
 use solrcloud_core::model::layout::Layout;
+use solrcloud_core::model::missing_core_timer::MissingCoreTimer;
 use solrcloud_core::model::moves::Stage;
 use solrcloud_core::model::names::Names;
 use solrcloud_core::model::request::NoRoom;
 use solrcloud_core::model::rule::Rule;
+use solrcloud_core::model::shard_health::offline_shards;
 use solrcloud_core::model::snapshot::endpoints;
 use solrcloud_core::model::stall::StallReason;
-use solrcloud_core::support::text::count;
-use solrcloud_core::words::rules::unreadable_state;
+use solrcloud_core::model::steps::SolrStep;
+use solrcloud_core::support::text::{count, some_of};
+use solrcloud_core::words::rules::{dead_replica, unreadable_state};
 
 use super::progress::{POLL, Progress};
 use super::shared::{carry_out, look};
@@ -156,25 +161,39 @@ async fn submit(cloud: &Cloud, cloud_view: &CloudView, request: &MoveRequest, wa
     let waived = waiting.waive.as_ref().map(|_| Rule::HandOff);
     let proposal = propose(cloud, cloud_view, request).await?;
     if carry_out(cloud, cloud_view, &proposal, waiting.approval).await? && waiting.wait {
-        Progress::new(false)
-            .within(waiting.timeout, async |progress| wait_for(cloud, request, waived, progress).await)
-            .await?;
+        let wait = async |progress: &mut Progress| wait_for(cloud, request, waived, progress).await;
+        let afterwards = Progress::new(false).within(waiting.timeout, wait).await?;
+        let (before, left) = (damage(cloud_view), damage(&afterwards));
+        let (old, new): (Vec<_>, Vec<_>) = left.iter().partition(|(what, _)| before.contains_key(*what));
+        if !new.is_empty() {
+            let new = some_of(new.iter().map(|(_, message)| message));
+            bail!(Unfinished::Stalled(format!("the moves are done, but the cloud has new damage. {new}")));
+        }
+        output::lines(old.iter().take(3).map(|(_, message)| format!("Warning: {message}")))?;
         output::lines([request.outcome(cloud_view)])?;
     }
     Ok(())
 }
 
-async fn wait_for(cloud: &Cloud, request: &MoveRequest, waived: Option<Rule>, progress: &mut Progress) -> Result<()> {
-    let (mut failures, mut most) = (Failures::new(), 0);
+async fn wait_for(
+    cloud: &Cloud,
+    request: &MoveRequest,
+    waived: Option<Rule>,
+    progress: &mut Progress,
+) -> Result<CloudView> {
+    let (mut failures, mut most, mut missing_cores) = (Failures::new(), 0, MissingCoreTimer::default());
     loop {
-        if let Some(cloud_view) = progress.bear(cloud.cloud_view(ReadLevel::Status).await)? {
+        if let Some(mut snapshot) = progress.bear(cloud.snapshot(ReadLevel::Status).await)? {
+            // A core that is being created looks like one that is lost.
+            missing_cores.drop_recent(&mut snapshot.solr, snapshot.now, &request.nodes());
+            let cloud_view = CloudView::of(snapshot);
             let cloud_state = request.accepted(&cloud_view).cloud;
             let layout = Layout::of(&cloud_state);
             let left = request.moves(&layout);
             let moves_leaders =
                 matches!(request, MoveRequest::Rebalance) && cloud_view.snapshot.status().balancing_leaders;
             if cloud_view.is_seen && request.is_fulfilled(&layout, &left) && !moves_leaders {
-                return Ok(());
+                return Ok(cloud_view);
             }
             let to_go = left.moves.len() + left.stuck.len();
             most = most.max(to_go);
@@ -210,6 +229,8 @@ fn check_controller(cloud_view: &CloudView, request: &MoveRequest, can_move_noth
         | StallReason::CannotMove
         | StallReason::CredentialsRefused
         | StallReason::SolrUnreachable
+        | StallReason::ZookeeperUnavailable
+        | StallReason::CollectionReadOnly
         | StallReason::InvalidRequest
         | StallReason::InvalidSpec
         | StallReason::ApacheOperatorRunning
@@ -250,7 +271,11 @@ async fn move_here(
     (cloud_state.scaling.vacate, cloud_state.failures) = (false, failures.clone());
     (cloud_state.policy.waived, cloud_state.elections.error) =
         (waived, Some("the plugin has no way to ZooKeeper".into()));
-    let next = next_steps(&Layout::of(&cloud_state));
+    let layout = Layout::of(&cloud_state);
+    let (mut next, previewed) = (next_steps(&layout), request.moves(&layout).moves);
+    // With no controller, nothing is done that the user has not agreed to.
+    next.solr_steps.retain(|step| matches!(step, SolrStep::Add(it) | SolrStep::Remove(it) if previewed.contains(it)));
+    next.hand_off_steps.retain(|it| previewed.iter().any(|planned| planned.shard_name() == it.shard_name()));
     let has_failed = |it: &HandOff| Some((it.describe(), failures.get(&it.key()).filter(|it| it.is_lasting())?));
     if let Some((hand_off, failure)) = next.hand_offs.iter().find_map(has_failed) {
         bail!(Unfinished::Stalled(format!(
@@ -259,9 +284,9 @@ async fn move_here(
             failure.error
         )));
     }
-    if let Some(stall) =
-        next.stall.filter(|stall| matches!(stall.reason, StallReason::MoveFailed | StallReason::CannotMove))
-    {
+    if let Some(stall) = next.stall.filter(|stall| {
+        matches!(stall.reason, StallReason::MoveFailed | StallReason::CannotMove | StallReason::CollectionReadOnly)
+    }) {
         bail!(Unfinished::Stalled(format!("{} To resume, run this command again.", stall.message)));
     }
     let solr = &cloud.solr(&cloud_view.snapshot).await?;
@@ -276,4 +301,18 @@ async fn move_here(
         replicas::execute(&next.solr_steps, &cloud_state, solr, via, failures).await;
     }
     Ok(())
+}
+
+/// Each dead replica and each offline shard, with a sentence about it.
+fn damage(cloud_view: &CloudView) -> BTreeMap<String, String> {
+    let layout = Layout::of(cloud_view.cloud_state());
+    let mut found = BTreeMap::new();
+    for view in layout.searched() {
+        let dead = view.replicas().iter().filter(|placed| placed.state.is_dead());
+        found.extend(
+            dead.map(|placed| (format!("{} {}", view.shard, placed.replica.name), dead_replica(&layout, view, placed))),
+        );
+    }
+    found.extend(offline_shards(&layout).map(|view| (view.shard.to_string(), format!("{} is offline.", view.shard))));
+    found
 }

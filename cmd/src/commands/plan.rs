@@ -6,10 +6,10 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use solrcloud_core::decision::preview;
 use solrcloud_core::evaluation::plan::offline::from_cluster_state;
 use solrcloud_core::evaluation::plan::plan;
-use solrcloud_core::files::cluster_status::parse_cluster_status;
+use solrcloud_core::files::cluster_status::parse_with_settings;
 use solrcloud_core::files::input;
 use solrcloud_core::io::read::ReadLevel;
-use solrcloud_core::model::cloud_state::Policy;
+use solrcloud_core::model::cloud_state::{CloudState, Policy};
 use solrcloud_core::model::request::Ask;
 use solrcloud_core::model::snapshot::Snapshot;
 use solrcloud_core::support::text::shell_word;
@@ -62,9 +62,13 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let view = if let Some(path) = &args.cluster_status {
-        let state = files::parse(path, input::SIZE_LIMIT, parse_cluster_status)?;
+        let (state, settings) = files::parse(path, input::SIZE_LIMIT, parse_with_settings)?;
         let cloud_state = from_cluster_state(state, args.overseer.as_deref(), args.outdated.as_deref(), args.policy());
-        PlanView { plan: plan(&cloud_state.map_err(|error| anyhow!(error))?), ..PlanView::default() }
+        let cloud_state = CloudState { settings, ..cloud_state.map_err(|error| anyhow!(error))? };
+        let unknown = "The file does not say which node is the overseer. A real rollout restarts it last and alone; to plan \
+            that, add --overseer NODE.";
+        let notes = args.overseer.is_none().then(|| unknown.into()).into_iter().collect();
+        PlanView { plan: plan(&cloud_state), notes, ..PlanView::default() }
     } else if let Some(path) = &args.report {
         Args::as_it_stands(&CloudView::of(args.with_budgets(files::report(path)?)))
     } else if let Some(path) = &args.filename {

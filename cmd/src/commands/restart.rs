@@ -1,5 +1,7 @@
-use anyhow::Result;
+use anyhow::{Result, bail};
+use serde_json::json;
 use solrcloud_core::io::read::ReadLevel;
+use solrcloud_core::model::request::Ask;
 use solrcloud_core::model::rule::Rule;
 use solrcloud_core::model::schedule;
 
@@ -7,7 +9,10 @@ use super::shared::{carry_out, look, look_without_solr};
 use crate::cluster::Connection;
 use crate::exit::Unfinished;
 use crate::flags::{Approval, Target};
-use crate::propose::restart::{cancel, moment, restart};
+use crate::output::Output;
+use crate::plan_text::PlanView;
+use crate::propose::Write;
+use crate::propose::restart::{cancel, chosen_pods, moment, restart};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -21,7 +26,7 @@ pub struct Args {
     /// Restart only this pod; may be repeated
     #[arg(long, value_name = "POD", value_delimiter = ',')]
     pod: Vec<String>,
-    /// Start at this time: 02:30, "2027-03-01 02:30" in your zone, or RFC 3339
+    /// Start at this time: 02:30, "Sun 23:00" or "2027-03-01 02:30" in your zone, or RFC 3339
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
     /// Start after this long, such as 90m or 2h
@@ -30,21 +35,46 @@ pub struct Args {
     /// Ignore this safety rule during this rollout. Rules that protect data cannot be ignored
     #[arg(long, value_name = "RULE")]
     waive: Option<Rule>,
-    /// Cancel the requested restarts that have not begun
-    #[arg(long, conflicts_with_all = ["pod", "at", "after", "waive"])]
+    /// Cancel the requested restarts that have not begun. With --pod or --at, only those that wait for a time and match
+    #[arg(long, conflicts_with_all = ["after", "waive"])]
     cancel: bool,
     #[command(flatten)]
     approval: Approval,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
-    if args.cancel {
-        let (cloud, cloud_view) = look_without_solr(&args.target, connection).await?;
-        return carry_out(&cloud, &cloud_view, &cancel(&cloud_view)?, args.approval).await.map(drop);
-    }
     let when = args.at.clone().or(args.after.map(|wait| wait.to_string()));
     let at = when.map(|text| moment(&text, &jiff::Zoned::now())).transpose();
     let at = at.map_err(|why| Unfinished::Usage(why.to_string()))?;
-    let (cloud, cloud_view) = look(&args.target, connection, ReadLevel::Act).await?;
-    carry_out(&cloud, &cloud_view, &restart(&cloud_view, &args.pod, at, args.waive)?, args.approval).await.map(drop)
+    let (cloud, cloud_view) = match args.cancel {
+        true => look_without_solr(&args.target, connection).await?,
+        false => look(&args.target, connection, ReadLevel::Act).await?,
+    };
+    let proposal = if args.cancel {
+        cancel(&cloud_view, &args.pod, at)?
+    } else {
+        restart(&cloud_view, &args.pod, at, args.waive)?
+    };
+    if !args.output.is_for_scripts() {
+        return carry_out(&cloud, &cloud_view, &proposal, args.approval).await.map(drop);
+    }
+    if !args.approval.yes && !args.approval.dry_run && proposal.question.is_some() {
+        bail!(Unfinished::Usage("with -o there is no question to answer: add --yes or --dry-run".into()));
+    }
+    let is_requested = !args.approval.dry_run && !matches!(proposal.write, Write::Nothing);
+    if is_requested {
+        proposal.write.make(&cloud).await?;
+    }
+    let pods = chosen_pods(&cloud_view, &args.pod)?;
+    let plan = (!args.cancel).then(|| {
+        PlanView::with_requests(
+            &cloud_view,
+            [Ask::Restart { pods, at: None, waive: args.waive.map(|rule| rule.to_string()) }],
+        )
+    });
+    let name = &cloud.names.cloud;
+    let data = json!({ "name": name, "requested": is_requested, "at": at, "plan": plan });
+    args.output.show(&data, Vec::new, [format!("solrcloud.solr.apache.org/{name}")])
 }

@@ -7,7 +7,7 @@ use super::shared::{carry_out, look_without_solr};
 use crate::cluster::Connection;
 use crate::exit::Unfinished;
 use crate::flags::{Approval, Target};
-use crate::output::{Output, local, paragraphs};
+use crate::output::{Output, local, paragraphs, table};
 use crate::propose::restart::{next_slots, schedule, slot_table};
 
 #[derive(clap::Args)]
@@ -49,9 +49,20 @@ pub async fn run(mut args: Args, connection: &Connection) -> Result<()> {
     let head =
         text.map_or(format!("{} has no restart schedule.", cloud.names.cloud), |text| format!("Schedule: {text}"));
     let head = [head].into_iter().chain(last.map(|last| format!("Last run: {}", local(last)))).collect();
+    let requested = cloud_view.requested_restarts();
+    let rows = requested
+        .iter()
+        .map(|(time, pods)| [local(*time), if pods.is_empty() { "all".into() } else { pods.join(", ") }]);
+    let listed: Vec<_> = requested.iter().map(|(time, pods)| json!({ "at": time, "pods": pods })).collect();
     args.output.show(
-        &json!({ "schedule": text, "next": slots, "last": last }),
-        || paragraphs([head, slot_table(&slots)]),
+        &json!({ "schedule": text, "next": slots, "last": last, "requested": listed }),
+        || {
+            paragraphs([
+                head,
+                slot_table(text.unwrap_or_default(), &slots),
+                table(&["REQUESTED RESTARTS", "PODS"], rows),
+            ])
+        },
         [],
     )
 }

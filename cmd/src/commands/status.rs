@@ -132,7 +132,12 @@ fn text(cloud_view: &CloudView, warnings: &[String], is_wide: bool) -> Vec<Strin
     );
     let conditions =
         cloud_view.conditions.iter().filter(|it| is_wide || it.status != "False" || it.reason != "AsExpected");
-    let conditions = conditions.map(|it| [&it.type_, &it.status, &it.reason, &it.message].map(String::clone));
+    let mut said = std::collections::HashSet::from([message]);
+    let conditions = conditions.map(|it| {
+        let is_new = it.message.is_empty() || said.insert(&it.message);
+        [it.type_.as_str(), &it.status, &it.reason, if is_new { it.message.as_str() } else { "(see above)" }]
+            .map(String::from)
+    });
     let pod = |pod: &PodRow| {
         let age = pod.created.map(|created| length(snapshot.now.duration_since(created))).unwrap_or_default();
         let wide = is_wide.then(|| [pod.kubernetes_node.clone(), pod.node.clone()]).into_iter().flatten();

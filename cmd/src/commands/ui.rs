@@ -1,6 +1,8 @@
 use anyhow::{Context, Result, anyhow};
 use solrcloud_core::model::pod::Endpoint;
 use solrcloud_core::model::snapshot::{Snapshot, basic_auth_secret, endpoints};
+use solrcloud_core::render;
+use solrcloud_crd::given;
 use tokio::net::{TcpListener, TcpStream};
 
 use super::shared::open;
@@ -25,8 +27,16 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let listener = TcpListener::bind(("127.0.0.1", args.port))
         .await
         .with_context(|| format!("cannot listen on port {}; choose another with --port", args.port))?;
-    let login =
-        basic_auth_secret(&snapshot).map(|secret| format!("Solr asks for a password; the Secret {secret} has one."));
+    // The user that we call Solr with may not query or read logs.
+    let admin = render::bootstrap_secret(&snapshot)
+        .filter(|_| snapshot.spec().solr_security.as_ref().is_some_and(|it| given(&it.basic_auth_secret).is_none()));
+    let login = match (admin, basic_auth_secret(&snapshot)) {
+        (Some(secret), _) => {
+            Some(format!("Log in as admin. The password is under the key admin in the Secret {}.", secret.name))
+        }
+        (None, Some(_)) => Some("Solr asks for a password. Log in as a user from your own security.json.".into()),
+        (None, None) => None,
+    };
     let address =
         format!("Solr's admin page is at {scheme}://{}/solr/ until you press Ctrl-C.", listener.local_addr()?);
     output::lines([address].into_iter().chain(login))?;

@@ -89,6 +89,11 @@ impl MoveRequest {
         }
     }
 
+    /// The Solr nodes whose dead replicas the user has agreed to rebuild.
+    pub fn nodes(&self) -> Vec<String> {
+        if let Self::Repair { nodes } = self { nodes.iter().cloned().collect() } else { Vec::new() }
+    }
+
     /// The moves that are still to make for it.
     pub fn moves(&self, layout: &Layout) -> Moves {
         let is_for_it = |purpose, source: Option<usize>| match self {
@@ -181,7 +186,9 @@ pub async fn propose(cloud: &Cloud, cloud_view: &CloudView, request: &MoveReques
     let hopeless: Vec<_> =
         left.stuck.iter().filter(|stuck| stuck.cannot_proceed).map(|stuck| stuck.reason.as_str()).collect();
     if !hopeless.is_empty() {
-        let way_out = if matches!(request, MoveRequest::Evict { .. }) {
+        let is_read_only =
+            left.stuck.iter().any(|stuck| cloud_state.is_read_only(stuck.shard.split('/').next().unwrap_or_default()));
+        let way_out = if matches!(request, MoveRequest::Evict { no_room: NoRoom::Refuse, .. }) && !is_read_only {
             "\nAdd a pod, or say what to do with --if-no-room stack|drop."
         } else {
             ""

@@ -59,12 +59,14 @@ pub enum Withdrawal {
     None,
     Restarts,
     Evictions(Vec<String>),
+    Ids(Vec<String>),
 }
 
 async fn write_requests(cloud: &Cloud, add: &[Ask], withdraw: &Withdrawal) -> Result<()> {
     const TRIES: usize = 20;
     let stamp = jiff::Timestamp::now().as_nanosecond();
     let is_withdrawn = |request: &Request| match (withdraw, &request.ask) {
+        (Withdrawal::Ids(ids), _) => ids.contains(&request.id),
         (Withdrawal::Restarts, Ask::Restart { .. }) => true,
         (Withdrawal::Evictions(pods), Ask::Evict { pod, .. }) => pods.contains(pod),
         _ => false,
@@ -77,7 +79,9 @@ async fn write_requests(cloud: &Cloud, add: &[Ask], withdraw: &Withdrawal) -> Re
         requests.extend(
             add.iter().zip(0..).map(|(ask, index)| Request { id: format!("{stamp:x}-{index}"), ask: ask.clone() }),
         );
-        let list = if requests.is_empty() { None } else { Some(serde_json::to_string(&requests)?) };
+        let entries: Vec<_> =
+            requests::unknown_to_keep(&snapshot).into_iter().chain(requests.iter().map(|it| json!(it))).collect();
+        let list = (!entries.is_empty()).then(|| json!(entries).to_string());
         let metadata = json!({ "resourceVersion": snapshot.cloud.metadata.resource_version, "annotations": { names::REQUESTS: list } });
         match cloud.patch(&Patch::Merge(json!({ "metadata": metadata }))).await {
             Err(kube::Error::Api(status)) if status.code == 409 => {}

@@ -133,7 +133,7 @@ fn events(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
     let zone = TimeZone::system();
     let lines = events.iter().flat_map(|event| {
         let (mark, tone) = if event.is_warning { ('!', Tone::Warn) } else { (' ', Tone::Strong) };
-        let time = event.time.to_zoned(zone.clone()).strftime(" %H:%M:%S ").to_string();
+        let time = event.time.to_zoned(zone.clone()).strftime(" %m-%d %H:%M:%S ").to_string();
         hanging(
             vec![Tone::Faint.span(time), tone.span(padded(&format!("{mark}{} ", event.reason), 18))],
             Tone::Plain,

@@ -225,12 +225,17 @@ async fn events(cloud: &Cloud, updates: &Sender<Update>) {
             let is_cloud = about == cloud.names.cloud && event.involved_object.kind.as_deref() == Some("SolrCloud");
             // Kubernetes' routine Events would drown ours, so only its warnings are kept.
             let is_warning = event.type_.as_deref() == Some("Warning");
-            if is_cloud || (is_warning && about.contains(&prefix)) {
+            // Every start and stop fails some probes.
+            let is_routine = event.reason.as_deref() == Some("Unhealthy");
+            if is_cloud || (is_warning && !is_routine && about.contains(&prefix)) {
                 let repeated = event.series.as_ref().and_then(|series| series.last_observed_time.as_ref());
                 let exact = repeated.or(event.event_time.as_ref()).map(|time| time.0);
                 let rough = event.last_timestamp.as_ref().or(event.metadata.creation_timestamp.as_ref());
                 let time = exact.or(rough.map(|time| time.0)).unwrap_or_default();
-                let (name, message) = (event.name_any(), event.message.unwrap_or_default());
+                let (name, message) = (
+                    event.name_any(),
+                    event.message.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "),
+                );
                 let message = if is_cloud { message } else { format!("{about}: {message}") };
                 rows.retain(|(_, known), _| *known != name);
                 rows.insert(

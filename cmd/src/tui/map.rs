@@ -46,9 +46,10 @@ pub fn lines(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
     let mut lines = vec![[head].into_iter().chain(columns.iter().map(heading)).collect()];
     lines.extend(shown.iter().map(|shard| {
         let name: String = shard.name.chars().skip(shard.name.chars().count().saturating_sub(name_width - 2)).collect();
-        let health = shard.health.map_or(Tone::Faint.span(padded("inactive", HEALTH)), |health| {
-            Tone::of_health(Some(health)).span(padded(health.describe(), HEALTH))
-        });
+        let health = shard.health.map_or(
+            Tone::Faint.span(padded(if shard.is_building { "building" } else { "inactive" }, HEALTH)),
+            |health| Tone::of_health(Some(health)).span(padded(health.describe(), HEALTH)),
+        );
         let cells = columns.iter().map(|column| cell(shard.cells.iter().filter(|cell| cell.pod == *column)));
         [Tone::Plain.span(padded(&format!(" {name}"), name_width)), health].into_iter().chain(cells).collect()
     }));

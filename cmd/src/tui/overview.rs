@@ -36,7 +36,7 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     lines.extend(table(&header, &choices[shown].iter().map(pod).collect::<Vec<_>>(), width));
 
     let collection = |row: &&CollectionRow| Row {
-        cells: row.cells().into(),
+        cells: [shortened(&row.name, width / 2)].into_iter().chain(row.cells().into_iter().skip(1)).collect(),
         accent: (1, Tone::of_health(Some(row.health))),
         is_selected: false,
     };
@@ -137,4 +137,10 @@ fn next_and_obstacle(cloud_view: &CloudView) -> (Option<String>, Option<String>)
         .min_by_key(|pod| pod.rule)
         .map(|pod| format!("{}: {} (rule {})", pod.name, pod.reason, pod.rule));
     (next, hold.or(in_turn).or(blocked).or(moves.stuck.first().map(|stuck| stuck.reason.clone())))
+}
+
+/// The end is kept, because that is where names of one kind differ.
+fn shortened(name: &str, width: usize) -> String {
+    let excess = name.chars().count().saturating_sub(width);
+    if excess == 0 { name.into() } else { format!("…{}", name.chars().skip(excess + 1).collect::<String>()) }
 }

@@ -3,6 +3,7 @@ use kube::ResourceExt;
 use ratatui::backend::TestBackend;
 use ratatui::style::Color;
 use serde_json::json;
+use solrcloud_core::model::cluster_state::ShardState;
 use solrcloud_core::model::snapshot::Snapshot;
 use solrcloud_core::testing::{edited, names, now, running, store_status};
 
@@ -133,4 +134,17 @@ fn events_that_may_not_be_read_are_not_called_absent() {
     app.take(vec![Update::EventsBreak("a permission is missing: cannot list events".into())], now());
     type_in(&mut app, "4");
     assert!(screen(&mut app).contains("cannot list events"));
+}
+
+#[test]
+fn a_long_collection_name_leaves_room_for_its_health_and_a_split_is_shown_as_work() {
+    let mut snapshot = running(json!({}), &["0* 1", "2r"]);
+    let shards = &mut std::sync::Arc::make_mut(snapshot.solr.cluster.as_mut().unwrap()).shards;
+    shards.iter_mut().for_each(|shard| shard.collection = "c".repeat(100));
+    shards[1].state = ShardState::Construction;
+    let mut app = showing(snapshot, App::new(false, true));
+    assert!(app.cloud_view.as_ref().unwrap().health().1.contains("Being created, split"));
+    assert!(screen(&mut app).contains("cc  healthy  1"));
+    type_in(&mut app, "3");
+    assert!(screen(&mut app).contains("building"));
 }
