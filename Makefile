@@ -9,7 +9,7 @@ SCRIPTS = .ci/run krew/package krew/kubectl_complete-solr tests/lab/lab tests/sc
 E2E = SOLR_BIN=$(BIN) PATH="$(TOOLS)/bin:$$PATH" cargo test --locked --workspace --test
 export BIN
 
-.PHONY: demo build cluster down test test-all lint unit e2e e2e-long chaos simulate bench generate dist tools released
+.PHONY: demo build cluster down test test-all lint unit e2e e2e-long chaos simulate bench generate dist tools released released-api
 
 demo: build
 	tests/scripts/demo $(CONTEXT)
@@ -48,6 +48,9 @@ e2e: cluster tools
 
 released:
 	tests/scripts/released $(LAST_RELEASE) $(RELEASED)
+
+released-api:
+	tests/scripts/released-api $(LAST_RELEASE) $(RELEASED)-api
 
 e2e-long: cluster tools released
 	RELEASED_BIN=$(RELEASED)/target/debug $(E2E) e2e -- --ignored --test-threads 1 long::$(ONLY)
