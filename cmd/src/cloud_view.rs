@@ -159,7 +159,9 @@ impl CloudView {
             self.snapshot.status().ignored_fields.iter().map(|field| format!("This field has no effect: {field}."));
         let refused = self.snapshot.status().refused_requests.iter().map(|(id, why)| refused_request(id, why));
         let older = status::template_notice(&self.snapshot).map(|notice| {
-            format!("{notice} Until then, a request on a pooled connection can fail when its pod stops.")
+            format!(
+                "{notice} You need not do anything now. Until then, a client's request can fail when its pod stops."
+            )
         });
         is_headless.then(|| headless.to_owned()).into_iter().chain(older).chain(ignored).chain(refused).collect()
     }

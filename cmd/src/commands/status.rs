@@ -115,7 +115,7 @@ fn text(cloud_view: &CloudView, warnings: &[String], is_wide: bool) -> Vec<Strin
         .progress()
         .filter(|_| state == "Progressing")
         .and(cloud_view.estimate(cloud_view.evaluation.next.plan.waves.len(), snapshot.now));
-    let estimate = estimate.map(|time| format!(" About {} left.", length(time))).unwrap_or_default();
+    let estimate = estimate.map(|time| format!(" The rollout needs about {} more.", length(time))).unwrap_or_default();
     let apache = if snapshot.is_run_by_apache() { ", run by the Apache operator" } else { "" };
     let mut facts = vec![
         ("Cloud:", format!("{} in namespace {}{apache}", names.cloud, names.namespace)),

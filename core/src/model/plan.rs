@@ -69,7 +69,12 @@ impl Planned {
         let targets: std::collections::BTreeSet<&String> = self.hand_offs.iter().map(|it| &it.to).collect();
         match self.hand_offs.len() {
             leaders if leaders == 0 || self.phase == Phase::HandingOver => self.reason.clone(),
-            leaders => format!("{} First it hands {} to {}.", self.reason, count(leaders, "leader"), some_of(targets)),
+            leaders => format!(
+                "{} Before it restarts, the leadership of {} moves to {}.",
+                self.reason,
+                count(leaders, "shard"),
+                some_of(targets)
+            ),
         }
     }
 }

@@ -128,7 +128,7 @@ mod tests {
             let renderer = Renderer::new(&snapshot);
             assert!(renderer.is_applied(&renderer.template().unwrap()), "{method}");
             let ready = snapshot.status().holding("Ready").unwrap();
-            assert!(ready.message.contains("An improved pod template is waiting for 3 pods"), "{ready:?}");
+            assert!(ready.message.contains("The old pod template is still on 3 pods"), "{ready:?}");
         }
     }
 

@@ -61,7 +61,8 @@ impl Obstacle<'_> {
             Self::UnreadableState(error) => unreadable_state(error),
             Self::UnknownNode(pod) => format!("{} runs, but Solr has no live node called {}.", pod.name, pod.node),
             Self::NotLive => format!(
-                "It looks down but may still serve, and too much else is down to restart it. If it is stuck, run {}.",
+                "This pod is not healthy in Solr, but it may still answer requests. Other pods or replicas are down too, so \
+                 a restart could take a shard offline. Fix those first. To restart it anyway, run {}.",
                 waive(Rule::NotLive)
             ),
             Self::Recovering => "Its replicas are recovering, so other pods restart first.".into(),
@@ -73,7 +74,8 @@ impl Obstacle<'_> {
                 format!("It waits for {}, because only {} may be down at a time.", some_of(down), count(limit, "pod"))
             }
             Self::EphemeralOnlyReplica(shard) => format!(
-                "A restart deletes the only data of {shard}, and no other pod can take it. Add a pod. {}",
+                "Its storage is ephemeral, and it has the only replica of {shard}. No other pod can take that replica. \
+                 Add a pod, and the replica moves there by itself. {}",
                 consent()
             ),
             Self::Moving(shard) => format!("A replica of {shard} is moving to or from this pod."),
@@ -93,10 +95,10 @@ impl Obstacle<'_> {
             | Self::LastLeader(shard, Peer::GoesFirst(other))
             | Self::RecoverySource(shard, Peer::GoesFirst(other))
             | Self::ShardBudget { shard, peer: Peer::GoesFirst(other), .. } => {
-                format!("It waits for {other}, because both hold {shard}.")
+                format!("It waits until {other} has recovered, because both hold {shard}.")
             }
             Self::EphemeralNeedsPeer(shard, peer) => peer.after(format!("A restart deletes its replica of {shard}.")),
-            Self::RecoverySource(shard, peer) => peer.after(format!("It leads {shard}, and a recovery needs it.")),
+            Self::RecoverySource(shard, peer) => peer.after(format!("It waits, because it is the leader of {shard}.")),
             Self::LastLeader(shard, peer) => {
                 peer.after(format!("It has the last active replica of {shard} that can lead."))
             }
@@ -138,7 +140,9 @@ pub(crate) fn cure(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> S
     let node = if ordinal.is_some() { String::new() } else { format!(" --node {}", shell_word(&dead.replica.node)) };
     let has_source = !cloud.is_live || view.replicas().iter().any(|other| other.can_lead() && !other.state.is_dead());
     let cure = match ordinal {
-        _ if has_source => format!("To rebuild it, run `{}{node}`.", names.command("repair")),
+        _ if has_source => {
+            format!("To replace dead replicas with new ones from the leader, run `{}{node}`.", names.command("repair"))
+        }
         Some(pod) if pod >= cloud.pods.len() => format!(
             "A scale-down has removed its pod. To get it back, run `kubectl scale solr {} -n {} --replicas {}`.",
             names.cloud,

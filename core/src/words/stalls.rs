@@ -117,7 +117,7 @@ impl StallCause<'_> {
     fn message(self, names: &Names) -> String {
         let waive = |rule: Rule| format!("`{} {rule}`", names.command("rollout waive"));
         let consent = |flag: &str| format!("`{} {flag}`", names.command("rollout consent"));
-        let or_use_it = || format!("To use it anyway, run {}.", consent("--zookeeper"));
+        let or_use_it = || format!("To use the new ZooKeeper anyway, run {}.", consent("--zookeeper"));
         match self {
             Self::ApacheOperatorRunning { namespace } => format!(
                 "The Apache Solr Operator is running in namespace {namespace}. This controller does nothing until \
@@ -163,8 +163,7 @@ impl StallCause<'_> {
                 waive(Rule::NoLeader)
             ),
             Self::LeftDeadReplicas { replicas, cure } => format!(
-                "The last operation has left {}: {}. {cure}",
-                count(replicas.len(), "dead replica"),
+                "After the last restart, move or scaling, there are replicas that will not recover: {}. {cure}",
                 some_of(replicas)
             ),
             Self::HandOffFailed { hand_off, error } => {
@@ -173,8 +172,8 @@ impl StallCause<'_> {
                         format!("The shard has no leader until {} answers or is deleted.", hand_off.leader.place)
                     }
                     _ => format!(
-                        "The leader stays, because deleting it can lose acknowledged writes. Fix the cause, or stop \
-                         all writes and run {}.",
+                        "The leader replica is not deleted, because that can lose acknowledged writes. Fix the cause, and the \
+                         controller tries again. Or stop all writes until the operation ends, and run {}.",
                         waive(Rule::HandOff)
                     ),
                 };
@@ -222,8 +221,9 @@ impl StallCause<'_> {
                 or_use_it()
             ),
             Self::ZookeeperIsAnotherCluster { host, pod } => format!(
-                "The new ZooKeeper {host} does not list {pod} as live. The pods would run as two clusters and could \
-                 lose writes. Undo the change, scale to 0, and make it again. {}",
+                "{pod} is not in live_nodes at the new ZooKeeper {host}. The pods would run as two clusters and could lose \
+                 writes. For a safe change, restore the old address, scale Solr to 0 pods, set the new address, and scale \
+                 up. Solr is offline meanwhile. {}",
                 or_use_it()
             ),
             Self::ZookeeperHasNoQuorum { ready, members } => format!(

@@ -42,7 +42,7 @@ mod long {
             (Load::on(&cloud), crate::security::secret(&cloud, "books-solrcloud-security-bootstrap", "admin"));
         without_admin("wrong");
         let leader = cloud.leaders(3).iter().position(|leads| *leads > 0).unwrap();
-        cloud.kubectl(&format!("solr rollout restart books --pod {leader} --yes")).says(0, "First it hands");
+        cloud.kubectl(&format!("solr rollout restart books --pod {leader} --yes")).says(0, "the leadership of");
         cloud.ready();
         assert_eq!(cloud.events("LeaderNotHandedOver"), [""; 0]);
 

@@ -37,14 +37,14 @@ mod long {
         drop(upgrade);
         throughout(10, "no pod restarts", || cloud.uids() == before);
         assert_eq!(cloud.status()["conditions"][0]["lastTransitionTime"], ready_since["lastTransitionTime"]);
-        old("rollout status books --timeout 10s").says(0, "An improved pod template is waiting for 3 pods");
+        old("rollout status books --timeout 10s").says(0, "The old pod template is still on 3 pods");
         old("status books").says(0, "all healthy");
 
         let load = Load::on(&cloud);
         old(&format!("evict {} --yes --timeout 5m", pod(0))).says(0, "No replica is on");
         load.finish().assert_safe();
         old("rollout restart books --pod 0 --yes").ok();
-        old("rollout status books --timeout 5m").says(0, "is waiting for 2 pods");
+        old("rollout status books --timeout 5m").says(0, "is still on 2 pods");
         assert_eq!(cloud.creations(3), [2, 1, 1]);
     }
 }

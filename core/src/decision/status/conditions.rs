@@ -174,11 +174,12 @@ pub fn template_notice(snapshot: &Snapshot) -> Option<String> {
     let older = pods.filter(|pod| pod::generation_in(pod.metadata.annotations.as_ref()) < render::LATEST).count();
     let is_adopted = snapshot.stateful_set().is_some_and(|set| set.annotations().contains_key(names::ADOPTED));
     let when = match snapshot.spec().update_strategy.method {
-        UpdateMethod::Managed if !is_adopted => "A pod gets it at its next restart.",
+        UpdateMethod::Managed if !is_adopted => "Each pod gets it at its next restart.",
         _ => "Pods get it at the next spec change that restarts them.",
     };
-    (older > 0 && !snapshot.is_run_by_apache())
-        .then(|| format!("An improved pod template is waiting for {}. {when}", count(older, "pod")))
+    (older > 0 && !snapshot.is_run_by_apache()).then(|| {
+        format!("The old pod template is still on {}, and an improved one is waiting. {when}", count(older, "pod"))
+    })
 }
 
 /// The status of an object that the controller leaves alone.

@@ -56,10 +56,10 @@ pub(super) fn stall(layout: &Layout, plan: &Plan, moves: &Moves) -> Option<Stall
     if let (Err(error), true) = (&cloud.cluster, cloud.pods.iter().any(|pod| pod.ready || pod.drain.is_some())) {
         return stalled(StallCause::UnreadableState(error));
     }
-    // Leaders are evened out only once every pod is up, which an unknown one never is.
-    let awaits_balance = cloud.balances_leaders && plan.waves.is_empty() && plan.blocked.is_empty();
-    if let Some(unknown) =
-        unknown_node(layout, 0..cloud.pods.len()).filter(|_| !moves.stuck.is_empty() || awaits_balance)
+    // A cloud with an unknown pod never becomes Ready. In a rollout, the rule that holds a pod says more.
+    let has_no_rollout = plan.waves.is_empty() && plan.blocked.is_empty();
+    if let Some(unknown) = unknown_node(layout, 0..cloud.pods.len())
+        .filter(|_| !moves.stuck.is_empty() || (has_no_rollout && moves.moves.is_empty()))
     {
         return Some(unknown);
     }

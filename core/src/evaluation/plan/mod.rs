@@ -144,7 +144,7 @@ fn why_it_may_go(layout: &Layout, pod: usize) -> String {
             format!("{holds} They move to other pods first, where there is room.")
         }
         _ if replicas.iter().any(|(shard, _)| shard.can_lead_only_on(pod)) => {
-            format!("{holds} Only this pod can lead some shards, so waiting does not help.")
+            format!("{holds} Some of its shards have no other replica that can lead; see the warnings.")
         }
         _ => format!("{holds} Every shard stays online."),
     }
