@@ -2,6 +2,7 @@
 
 use solrcloud_core::model::cluster_state::ReplicaState;
 
+use crate::promises;
 use crate::story::Story;
 use crate::world::{Copy, Life, Pod, Shard, World};
 
@@ -18,8 +19,13 @@ const TRIES: usize = 3;
 
 pub type Verdict = Result<(), &'static str>;
 
-fn forbid(rule: &'static str, is_broken: bool) -> Verdict {
+pub fn forbid(rule: &'static str, is_broken: bool) -> Verdict {
     if is_broken { Err(rule) } else { Ok(()) }
+}
+
+/// For a rule that the user may have waived.
+fn unless_waived(story: &Story, rule: &'static str, is_broken: bool) -> Verdict {
+    forbid(rule, is_broken && story.orders.waived != Some(rule))
 }
 
 fn is_listed(world: &World, copy: &Copy, state: ReplicaState) -> bool {
@@ -52,22 +58,29 @@ pub fn pod_deletion(world: &World, seen: Option<&World>, story: &Story, pod: usi
         _ => {}
     }
     forbid("unknown-state", reading == Reading::Failed)?;
-    forbid("unknown-node", world.pods.iter().any(|pod| pod.is_misnamed && pod.runs()))?;
-    world.shards.iter().try_for_each(|shard| keeps_the_data(world, shard, pod))?;
+    unless_waived(story, "unknown-node", world.pods.iter().any(|pod| pod.is_misnamed && pod.runs()))?;
+    if !story.orders.may_lose_data {
+        world.shards.iter().try_for_each(|shard| keeps_the_data(world, shard, pod))?;
+    }
     let is_mislisted = |copy: &Copy| copy.pod == pod && (copy.is_still_open || (copy.is_open() && copy.is_behind()));
     let only_looks_down = world.runs(pod) && (!world.pods[pod].is_callable() || world.copies().any(is_mislisted));
-    let name = |rule| if only_looks_down { "not-live" } else { rule };
-    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod, reading)).map_err(name)?;
+    let name = |rule| if only_looks_down { unless_waived(story, "not-live", true) } else { Err(rule) };
+    world.shards.iter().try_for_each(|shard| keeps_the_shard_up(world, story, shard, pod, reading)).or_else(name)?;
     // These spare Solr work, and rest on what only its state can tell.
-    seen.iter().try_for_each(|seen| seen.shards.iter().try_for_each(|shard| spares_the_shard(seen, shard, pod)))?;
+    seen.iter()
+        .try_for_each(|seen| seen.shards.iter().try_for_each(|shard| spares_the_shard(seen, story, shard, pod)))?;
     let others = || world.pods.iter().enumerate().filter(|(other, _)| *other != pod).map(|(_, other)| other);
     let counts =
         world.copies().all(|copy| copy.pod != pod) || world.copies().any(|it| it.pod == pod && is_of_use(world, it));
     let down = others().filter(|it| !it.answers_queries()).count();
-    forbid("pod-budget", world.runs(pod) && counts && down >= story.pod_budget).map_err(name)?;
+    unless_waived(story, "pod-budget", world.runs(pod) && counts && down >= story.pod_budget).or_else(name)?;
     let mut staying = world.pods.iter().take(story.target).enumerate().filter(|(other, _)| *other != pod);
     let is_early = staying.any(|(_, other)| other.is_outdated) || others().any(|other| !other.runs());
-    forbid("overseer-last", world.overseer == Some(pod) && world.runs(pod) && is_early && reading == Reading::Fresh)?;
+    unless_waived(
+        story,
+        "overseer-last",
+        world.overseer == Some(pod) && world.runs(pod) && is_early && reading == Reading::Fresh,
+    )?;
     world.shards.iter().try_for_each(|shard| has_handed_over(world, story, shard, pod, reading))
 }
 
@@ -83,7 +96,7 @@ fn has_handed_over(world: &World, story: &Story, shard: &Shard, pod: usize, read
     let is_unseen = reading == Reading::Stale && shard.elected_at == world.now;
     // An ephemeral pod takes its replicas with it, so it has no such excuse.
     let is_impossible = world.is_persistent && (!story.has_zookeeper || failures(shard) >= TRIES);
-    forbid("hand-off", leads && has_successor && !is_unseen && !is_impossible)
+    unless_waived(story, "hand-off", leads && has_successor && !is_unseen && !is_impossible)
 }
 
 fn keeps_the_shard_up(world: &World, story: &Story, shard: &Shard, pod: usize, reading: Reading) -> Verdict {
@@ -94,43 +107,52 @@ fn keeps_the_shard_up(world: &World, story: &Story, shard: &Shard, pod: usize, r
         return Ok(());
     }
     let is_single = !elsewhere.iter().any(|copy| copy.can_lead());
-    forbid("single-copy", is_single && !story.restarts_single_copies())?;
+    unless_waived(story, "single-copy", is_single && !story.restarts_single_copies())?;
     // Only ZooKeeper has the terms. Without it, all that can be asked is that the data is kept.
     let can_take_over =
         |copy: &&Copy| is_fit(world, copy) || (!story.has_zookeeper && world.serves(copy) && copy.can_lead());
     let may_lead = here.iter().any(|copy| is_of_use(world, copy) && copy.can_lead());
     forbid("keep-leader", !is_single && may_lead && !elsewhere.iter().any(can_take_over))?;
     let missing = elsewhere.iter().filter(|copy| !world.serves(copy)).count();
-    forbid("shard-budget", missing > 0 && missing + here.len() > story.shard_budget)
+    unless_waived(story, "shard-budget", missing > 0 && missing + here.len() > story.shard_budget)
 }
 
-fn spares_the_shard(world: &World, shard: &Shard, pod: usize) -> Verdict {
+fn spares_the_shard(world: &World, story: &Story, shard: &Shard, pod: usize) -> Verdict {
     let here = || shard.copies.iter().filter(|copy| copy.pod == pod);
     let is_pair = |old: &Copy, new: &Copy| new.replaces == Some(old.id);
     forbid("moving", here().any(|own| shard.copies.iter().any(|other| is_pair(own, other) || is_pair(other, own))))?;
     let is_up = here().any(|copy| is_listed(world, copy, ReplicaState::Active) || recovers(world, copy));
-    forbid("shard-busy", is_up && world.now < shard.restoring_until)?;
-    forbid("no-leader", is_up && shard.leader.is_none())?;
+    unless_waived(story, "shard-busy", is_up && world.now < shard.restoring_until)?;
+    unless_waived(story, "no-leader", is_up && shard.leader.is_none())?;
     let leads = world.runs(pod) && here().any(|copy| shard.leader == Some(copy.id));
     forbid("recovery-source", leads && shard.copies.iter().any(|copy| copy.pod != pod && recovers(world, copy)))
 }
 
 /// The pods that leave the Service on one pass.
-pub fn choice(world: &World, chosen: &[usize], reading: Reading) -> Verdict {
+pub fn choice(world: &World, story: &Story, chosen: &[usize], reading: Reading) -> Verdict {
     let is_recovering = |pod: &usize| world.copies().any(|copy| copy.pod == *pod && recovers(world, copy));
     // A crash that the kubelet has not noticed leaves a recovery looking as it was.
     let is_other_work = |pod: &usize| !is_recovering(pod) && (world.runs(*pod) || world.pods[*pod].unnoticed == 0);
-    forbid(
+    unless_waived(
+        story,
         "let-recover",
         reading == Reading::Fresh && chosen.iter().any(is_recovering) && chosen.iter().any(is_other_work),
     )
 }
 
-pub fn replica_deletion(world: &World, shard: &Shard, doomed: usize) -> Verdict {
+pub fn replica_deletion(world: &World, story: &Story, shard: &Shard, doomed: usize) -> Verdict {
     let left = || shard.copies.iter().filter(|copy| copy.id != doomed);
-    forbid("a copy was dropped", left().count() < shard.wanted)?;
+    let replica = shard.copies.iter().find(|replica| replica.id == doomed).ok_or("no such replica")?;
+    if shard.is_lost && !replica.is_on_disk {
+        return Ok(());
+    }
+    if left().count() < shard.wanted {
+        let may_drop = world.pods.get(replica.pod).is_some_and(|pod| pod.may_drop);
+        forbid("a copy was dropped", !may_drop || !promises::lacks_room(world, story, shard))?;
+        promises::new_move(world, story, replica)?;
+    }
     forbid("the last serving copy was deleted", !left().any(|copy| is_fit(world, copy)))?;
-    forbid("hand-off", [shard.leader, shard.deposed].contains(&Some(doomed)))
+    unless_waived(story, "hand-off", [shard.leader, shard.deposed].contains(&Some(doomed)))
 }
 
 /// When the controller calls leaders even. Later faults may upset them again.
@@ -156,7 +178,7 @@ pub fn leaders(world: &World) -> Verdict {
 pub fn every_second(world: &World) -> Verdict {
     let is_kept =
         |shard: &Shard| shard.copies.iter().any(|it| it.has_every_write && it.is_on_disk && it.pod < world.size);
-    forbid("keep-data", !world.shards.iter().all(is_kept))
+    forbid("keep-data", !world.shards.iter().all(|shard| shard.is_lost || is_kept(shard)))
 }
 
 pub fn ending(world: &World, story: &Story) -> Verdict {

@@ -49,7 +49,7 @@ impl Fault {
         let mut one_in = |odds: u32, fault: fn(usize, usize, usize, u32) -> Self| {
             if rng.u32(..odds) == 0 {
                 let (pod, shard) = (rng.usize(..world.pods.len()), rng.usize(..world.shards.len()));
-                faults.push(fault(pod, shard, rng.usize(..world.shards[shard].copies.len()), rng.u32(1..12)));
+                faults.push(fault(pod, shard, rng.usize(..world.shards[shard].copies.len().max(1)), rng.u32(1..12)));
             }
         };
         one_in(6, |_, _, _, _| Self::StaleState);

@@ -1,30 +1,31 @@
-//! One history: the real `operate` decides each second, faults strike, and the checker watches every step.
+//! One history: the real code decides each second, faults strike, and the checker watches every step.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
-use solrcloud_core::evaluation::mover::is_still_due;
-use solrcloud_core::evaluation::next_steps::next_steps;
-use solrcloud_core::evaluation::reads::needs_elections;
 use solrcloud_core::model::cloud_state::CloudState;
 use solrcloud_core::model::cluster_state::ClusterState;
-use solrcloud_core::model::failure::{Failure, Failures};
-use solrcloud_core::model::layout::Layout;
-use solrcloud_core::model::moves::{Purpose, Stage};
+use solrcloud_core::model::failure::Failures;
 use solrcloud_core::model::rule::Rule;
 use solrcloud_core::model::solr_view::Elections;
-use solrcloud_core::model::steps::{NextSteps, PodStep, SolrStep};
+use solrcloud_core::model::steps::{NextSteps, PodStep};
 
 use crate::checker::{Reading, Verdict};
+use crate::driver::{Driver, Record};
 use crate::fault::Fault;
+use crate::kubernetes::Kubernetes;
 use crate::story::Story;
-use crate::world::{Pod, VANISHED, World};
-use crate::{checker, sight, story, trace};
+use crate::user::Wish;
+use crate::world::{VANISHED, World};
+use crate::{checker, promises, sight, story, trace, user};
 
 const FAULTS_UNTIL: u32 = 40;
 const PATIENCE: u32 = 1500;
 /// As long as the controller lets a stall last before it reports it, and longer than any recovery.
 const STALL_SECONDS: u32 = 32;
+
+/// Nothing left to do, the reason of a stall, or what was broken.
+pub type Ending = Result<Option<&'static str>, &'static str>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Twist {
@@ -37,6 +38,11 @@ pub struct Twist {
 pub struct History {
     pub world: World,
     pub story: Story,
+    pub driver: Driver,
+    /// What the user has yet to do, by its second.
+    pub wishes: Vec<(u32, Wish)>,
+    /// The pods that the controller has deleted, in order.
+    pub deleted: Vec<usize>,
     pub calls: usize,
     pub moves: usize,
     pub hand_offs: usize,
@@ -45,15 +51,12 @@ pub struct History {
     pub failures: Failures,
     /// Whether the controller has a session with ZooKeeper on this pass.
     pub has_session: bool,
-    twist: Twist,
+    pub twist: Twist,
     /// Faults by their second, in place of random ones.
-    script: Option<Vec<(u32, Fault)>>,
+    pub script: Option<Vec<(u32, Fault)>>,
     rng: Rng,
     down_until: u32,
-    /// What the controller keeps in status.
-    waves: Vec<Vec<String>>,
-    is_rebalancing: bool,
-    balances_leaders: bool,
+    stalled_for: u32,
 }
 
 impl History {
@@ -64,68 +67,93 @@ impl History {
     }
 
     pub fn of(world: World, story: Story, script: Option<Vec<(u32, Fault)>>, rng: Rng, twist: Twist) -> Self {
-        let (failures, waves) = Default::default();
         Self {
             world,
             story,
             twist,
             script,
             rng,
-            failures,
-            waves,
+            driver: Driver::Quick(Record::default()),
+            wishes: Vec::new(),
+            deleted: Vec::new(),
+            failures: Failures::new(),
             calls: 0,
             moves: 0,
             hand_offs: 0,
             resumed: 0,
             down_until: 0,
             has_session: false,
-            is_rebalancing: false,
-            balances_leaders: false,
+            stalled_for: 0,
         }
     }
 
-    /// Ends with nothing left to do, or with the reason for which it is stalled.
-    pub fn play(&mut self) -> Result<Option<&'static str>, &'static str> {
-        let (mut stalled_for, is_traced) = (0, std::env::var_os("SEED").is_some());
-        while self.world.now < PATIENCE {
-            let earlier = self.second()?;
-            if self.world.now < self.down_until {
-                continue;
-            }
-            let (reading, state) = match earlier {
-                _ if self.world.outage > 0 || self.strikes(10) => (Reading::Failed, Err("no answer".into())),
-                Some(earlier) => (Reading::Stale, Ok(earlier)),
-                None => (Reading::Fresh, Ok(sight::cluster_state(&self.world))),
-            };
-            let mut fleet = sight::fleet(&self.world, &self.story, state);
-            self.is_rebalancing |= self.world.size < self.story.target;
-            (fleet.earlier_waves, fleet.failures) = (self.waves.clone(), self.failures.clone());
-            (fleet.policy.waived, fleet.rebalance) = (self.twist.removed_rule, self.is_rebalancing);
-            self.balances_leaders |= self.is_rebalancing;
-            fleet.balances_leaders = self.balances_leaders;
-            fleet.elections = self.read_elections(&fleet);
-            let operation = next_steps(&Layout::of(&fleet));
-            if is_traced {
-                eprintln!("{} {reading:?} {}", trace::line(&self.world, &operation), self.has_session);
-            }
-            self.act(&fleet, &operation, reading)?;
+    /// The seed's cloud under `decide`, with a user who asks for things as it goes.
+    pub fn with_user(seed: u64) -> Self {
+        let mut history = Self::new(seed, Twist::default());
+        history.wishes = user::invent(&mut history.world, &mut history.rng);
+        history.through_decide()
+    }
 
-            let is_idle = operation.solr_steps.is_empty() && operation.hand_off_steps.is_empty();
-            let is_stalled = operation.stall.is_some() && is_idle && !self.has_faults() && self.world.is_calm();
-            stalled_for = if is_stalled { stalled_for + 1 } else { 0 };
-            if let Some(stall) = operation.stall.as_ref().filter(|_| stalled_for > STALL_SECONDS) {
-                checker::leaders(&self.world)?;
-                let reason = stall.reason.into();
-                return self.story.excuses.contains(&reason).then_some(Some(reason)).ok_or(reason);
-            }
-            let has_work =
-                !operation.moves.moves.is_empty() || !operation.hand_offs.is_empty() || self.balances_leaders;
-            let has_seen_all = reading == Reading::Fresh && self.has_session == self.story.has_zookeeper;
-            if has_seen_all && !has_work && self.is_done() {
-                return checker::ending(&self.world, &self.story).map(|()| None);
+    pub fn through_decide(mut self) -> Self {
+        if self.story.target != self.world.size {
+            self.wishes.insert(0, (0, Wish::Scale(self.story.target)));
+        }
+        self.wishes.extend(self.story.next_target.take().map(|(at, target)| (at, Wish::Scale(target))));
+        Self { driver: Driver::Decide(Box::new(Kubernetes::new(&self.world, &self.story))), ..self }
+    }
+
+    /// Ends with nothing left to do, or with the reason for which it is stalled.
+    pub fn play(&mut self) -> Ending {
+        self.stalled_for = 0;
+        while self.world.now < PATIENCE {
+            if let Some(ending) = self.step()? {
+                return Ok(ending);
             }
         }
         Err("it hangs without saying why")
+    }
+
+    /// A second and the pass after it. Returns the ending, if that is the last.
+    pub fn step(&mut self) -> Result<Option<Option<&'static str>>, &'static str> {
+        let earlier = self.second()?;
+        if self.world.now < self.down_until {
+            return Ok(None);
+        }
+        let (reading, state) = match earlier {
+            _ if self.world.outage > 0 || self.strikes(10) => (Reading::Failed, Err("no answer".into())),
+            Some(earlier) => (Reading::Stale, Ok(earlier)),
+            None => (Reading::Fresh, Ok(sight::cluster_state(&self.world))),
+        };
+        let had_wishes = !self.wishes.is_empty();
+        let pass = match self.driver {
+            Driver::Quick(_) => self.quick_pass(state, reading)?,
+            Driver::Decide(_) => self.full_pass(state, reading)?,
+        };
+        let next = &pass.next;
+        // The Solr steps were chosen under the old leaders, so they wait for the next pass.
+        if next.hand_off_steps.is_empty() {
+            self.move_replicas(&pass.cloud, &next.solr_steps)?;
+        } else {
+            self.hand_over(&pass.cloud, &next.hand_off_steps)?;
+        }
+
+        let is_idle = next.solr_steps.is_empty() && next.hand_off_steps.is_empty() && !had_wishes;
+        let is_stalled = next.stall.is_some() && is_idle && !self.has_faults() && self.world.is_calm();
+        self.stalled_for = if is_stalled { self.stalled_for + 1 } else { 0 };
+        if let Some(reason) = pass.stall.filter(|_| self.stalled_for > STALL_SECONDS) {
+            checker::leaders(&self.world)?;
+            // A user changes what is true of a cloud, so its story cannot list that beforehand.
+            let is_true = match self.driver {
+                Driver::Quick(_) => self.story.excuses.contains(&reason),
+                Driver::Decide(_) => promises::is_true(&self.world, &self.story, reason),
+            };
+            return is_true.then_some(Some(Some(reason))).ok_or(reason);
+        }
+        let has_seen_all = reading == Reading::Fresh && self.has_session == self.story.has_zookeeper && !had_wishes;
+        if has_seen_all && pass.is_at_rest && self.is_done() {
+            return checker::ending(&self.world, &self.story).map(|()| Some(None));
+        }
+        Ok(None)
     }
 
     fn is_done(&self) -> bool {
@@ -165,18 +193,33 @@ impl History {
         if let Some((_, target)) = self.story.next_target.take_if(|(at, _)| *at <= self.world.now) {
             self.story.target = target;
         }
+        self.follow_in_kubernetes();
         checker::every_second(&self.world).map(|()| earlier)
     }
 
+    /// Kubernetes shows the second that has passed, and the user acts.
+    fn follow_in_kubernetes(&mut self) {
+        let Driver::Decide(kubernetes) = &mut self.driver else { return };
+        // The StatefulSet controller can take a few passes to see an apply.
+        if self.rng.u8(..3) > 0 {
+            kubernetes.make_revision();
+        }
+        kubernetes.show(&self.world);
+        let now = self.world.now;
+        for (_, wish) in self.wishes.extract_if(.., |(at, _)| *at <= now).collect::<Vec<_>>() {
+            self.ask(wish);
+        }
+    }
+
     /// As in the controller, a reading that fails only now and then gives neither terms nor an error.
-    fn read_elections(&mut self, fleet: &CloudState) -> Elections {
-        self.has_session = self.story.has_zookeeper && fleet.cluster.is_ok() && !self.strikes(20);
+    pub fn read_elections(&mut self, is_readable: bool, are_needed: impl FnOnce() -> bool) -> Elections {
+        self.has_session = self.story.has_zookeeper && is_readable && !self.strikes(20);
         let found = match (self.story.has_zookeeper, self.has_session) {
             (false, _) => Elections { error: Some("no access".into()), ..Elections::default() },
             (true, false) => Elections::default(),
             (true, true) => sight::elections(&self.world),
         };
-        if found == Elections::default() || needs_elections(&Layout::of(fleet)) { found } else { Elections::default() }
+        if found == Elections::default() || are_needed() { found } else { Elections::default() }
     }
 
     /// Counts a call, and says whether the controller lives to make it.
@@ -189,74 +232,41 @@ impl History {
         is_alive
     }
 
-    fn act(&mut self, fleet: &CloudState, operation: &NextSteps, reading: Reading) -> Verdict {
-        if reading != Reading::Failed {
-            self.waves =
-                operation.plan.waves.iter().map(|it| it.pods.iter().map(|pod| pod.name.clone()).collect()).collect();
+    /// Checks what a pass has chosen. Returns the world as the pass began, if it was read freshly and pods will change.
+    pub fn review(
+        &self,
+        cloud: &CloudState,
+        next: &NextSteps,
+        reading: Reading,
+    ) -> Result<Option<World>, &'static str> {
+        if std::env::var_os("SEED").is_some() {
+            eprintln!("{} {reading:?} {}", trace::line(&self.world, next), self.has_session);
         }
-        let empties_a_pod = operation.moves.moves.iter().any(|planned| planned.purpose == Purpose::Restart);
-        self.is_rebalancing = (self.is_rebalancing && !operation.is_even) || empties_a_pod;
-        if self.balances_leaders && operation.leaders_are_even {
+        if cloud.balances_leaders && next.leaders_are_even {
             checker::balance(&self.world, &self.story, reading)?;
         }
-        let restarts = operation.pod_steps.iter().any(|step| !matches!(step, PodStep::Return(_)));
-        self.balances_leaders = (self.balances_leaders && !operation.leaders_are_even) || restarts;
         let leaves = |step: &PodStep| if let PodStep::Leave(pod) = step { Some(*pod) } else { None };
-        checker::choice(&self.world, &operation.pod_steps.iter().filter_map(leaves).collect::<Vec<_>>(), reading)?;
+        let leaving: Vec<_> = next.pod_steps.iter().filter_map(leaves).collect();
+        checker::choice(&self.world, &self.story, &leaving, reading)?;
+        Ok((!next.pod_steps.is_empty() && reading == Reading::Fresh).then(|| self.world.clone()))
+    }
 
-        let seen = (!operation.pod_steps.is_empty() && reading == Reading::Fresh).then(|| self.world.clone());
-        if operation.size != self.world.size && self.survives() {
-            self.world.size = operation.size;
-        }
-        for step in &operation.pod_steps {
-            match *step {
-                _ if !self.survives() => {}
-                PodStep::Leave(pod) => self.world.pods[pod].leaving_since = Some(self.world.now),
-                PodStep::Return(pod) => self.world.pods[pod].leaving_since = None,
-                PodStep::Delete(pod) => {
-                    checker::pod_deletion(&self.world, seen.as_ref(), &self.story, pod, reading)?;
-                    self.world.pods[pod].deletions += 1;
-                    self.world.delete(pod, &mut self.rng);
-                }
-            }
-        }
-        // The Solr steps were chosen under the old leaders, so they wait for the next pass.
-
-        self.hand_over(fleet, &operation.hand_off_steps)?;
-        if !operation.hand_off_steps.is_empty() {
-            return Ok(());
-        }
-        for step in &operation.solr_steps {
-            if self.survives() {
-                let (is_refused, is_unanswered) = (self.world.outage > 0 || self.strikes(8), self.strikes(8));
-                if is_refused || !self.call(fleet, step)? || is_unanswered {
-                    Failure::record(&mut self.failures, step.key(), "failed".into(), fleet.now);
+    /// What a write to a pod does in the world.
+    pub fn take(&mut self, step: &PodStep, seen: Option<&World>, reading: Reading) -> Verdict {
+        promises::pod_step(&self.world, &self.story, step)?;
+        match *step {
+            PodStep::Leave(pod) => self.world.pods[pod].leaving_since = Some(self.world.now),
+            PodStep::Return(pod) => self.world.pods[pod].leaving_since = None,
+            PodStep::Delete(pod) => {
+                checker::pod_deletion(&self.world, seen, &self.story, pod, reading)?;
+                self.world.pods[pod].deletions += 1;
+                self.deleted.push(pod);
+                self.world.delete(pod, &mut self.rng);
+                if self.story.orders.may_lose_data {
+                    self.world.accept_losses();
                 }
             }
         }
         Ok(())
-    }
-
-    /// Does what `mover::execute` and then Solr do, and says whether Solr took the call.
-    fn call(&mut self, fleet: &CloudState, step: &SolrStep) -> Result<bool, &'static str> {
-        let (SolrStep::Add(planned) | SolrStep::Remove(planned)) = step else { return Err("data was given up") };
-        let (shard, source): (usize, usize) = (planned.shard.parse().unwrap(), planned.replica.parse().unwrap());
-        if matches!(step, SolrStep::Add(_)) {
-            let (target, copies) = (planned.target_pod.unwrap(), &self.world.shards[shard].copies);
-            let is_live = self.world.pods.get(target).is_some_and(Pod::is_connected);
-            if is_live && !copies.iter().any(|copy| copy.replaces == Some(source)) {
-                self.world.add_copy(shard, target, planned.kind, Some(source));
-            }
-            return Ok(is_live);
-        }
-        if is_still_due(planned, fleet, sight::cluster_state(&self.world)) {
-            let doomed = if let Stage::Undoing(copy) = &planned.stage { copy.parse().unwrap() } else { source };
-            checker::replica_deletion(&self.world, &self.world.shards[shard], doomed)?;
-            self.world.shards[shard].copies.retain(|copy| copy.id != doomed);
-            self.world.end_sessions();
-            self.failures.remove(&step.key());
-            self.moves += 1;
-        }
-        Ok(true)
     }
 }

@@ -1,16 +1,25 @@
 //! Seeded histories of whole rollouts, evictions and scalings.
 //!
-//! HISTORIES says how many, FIRST_SEED where they begin, and SEED traces one.
+//! HISTORIES says how many, FIRST_SEED where they begin, and SEED traces one. One in 50 is also played through `decide`.
 
 mod checker;
+mod controller;
+mod driver;
 mod election;
 mod fault;
 mod hand_off;
 mod history;
+mod kubelet;
+mod kubernetes;
+mod pod;
+mod promises;
 mod sight;
+mod solr_steps;
 mod staged;
+mod staged_requests;
 mod story;
 mod trace;
+mod user;
 mod world;
 
 use std::collections::BTreeMap;
@@ -24,13 +33,23 @@ fn setting(name: &str) -> Option<u64> {
 
 #[test]
 fn every_history_is_safe_and_ends_or_says_why_not() {
-    let first = setting("FIRST_SEED").unwrap_or(0);
-    let seeds = setting("SEED").map_or(first..first + setting("HISTORIES").unwrap_or(3000), |seed| seed..seed + 1);
+    play_seeds(1, |seed| History::new(seed, Twist::default()));
+}
+
+#[test]
+fn every_history_through_decide_is_safe_and_ends_ready_or_stalled() {
+    play_seeds(50, History::with_user);
+}
+
+/// Plays one history for every `one_in` of HISTORIES.
+fn play_seeds(one_in: u64, history: fn(u64) -> History) {
+    let (first, count) = (setting("FIRST_SEED").unwrap_or(0), setting("HISTORIES").unwrap_or(3000).div_ceil(one_in));
+    let seeds = setting("SEED").map_or(first..first + count, |seed| seed..seed + 1);
     let threads = std::thread::available_parallelism().unwrap().get();
     let play = |thread| {
         let mut endings = BTreeMap::<_, Vec<u64>>::new();
         for seed in seeds.clone().skip(thread).step_by(threads) {
-            endings.entry(History::new(seed, Twist::default()).play()).or_default().push(seed);
+            endings.entry(history(seed).play()).or_default().push(seed);
         }
         endings
     };
@@ -45,10 +64,13 @@ fn every_history_is_safe_and_ends_or_says_why_not() {
         println!("{:>8} {ending:?}, such as SEED={:?}", seeds.len(), &seeds[..seeds.len().min(4)]);
     }
     if let Some(seed) = setting("SEED") {
-        println!("{:?}", History::new(seed, Twist::default()).story);
+        let History { world, story, wishes, .. } = history(seed);
+        println!("{story:?} {wishes:?} persistent: {}", world.is_persistent);
     }
     assert!(endings.keys().all(Result::is_ok));
-    assert!(endings[&Ok(None)].len() > seeds.count() / 2, "most histories should finish");
+    // A handful of seeds may all stall.
+    let (finished, played) = (endings.get(&Ok(None)).map_or(0, Vec::len), seeds.count());
+    assert!(played < 30 || finished > played / 2, "most histories should finish");
 }
 
 #[test]

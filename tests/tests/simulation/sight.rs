@@ -1,5 +1,6 @@
 //! What the controller can see of the world.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -8,12 +9,12 @@ use solrcloud_core::model::cluster_state::{ClusterState, Replica, ReplicaState, 
 use solrcloud_core::model::layout::replacement_core;
 use solrcloud_core::model::pod::Process;
 use solrcloud_core::model::request::NoRoom;
-use solrcloud_core::model::solr_view::{CoreFault, Elections, Health, Overseer};
+use solrcloud_core::model::solr_view::{CoreFault, Elections, Health, Overseer, SolrView};
 use solrcloud_core::testing::{names, node, now};
 use solrcloud_crd::Budget;
 
 use crate::story::Story;
-use crate::world::{Copy, Life, World};
+use crate::world::{Copy, Life, Pod, World};
 
 fn core(copy: &Copy) -> String {
     copy.replaces.map_or_else(|| format!("core{}", copy.id), |source| replacement_core("docs", "", &source.to_string()))
@@ -62,31 +63,56 @@ pub fn time(second: u32) -> Timestamp {
     now() + SignedDuration::from_secs(second.into())
 }
 
+/// What the kubelet knows of it.
+pub fn process(pod: &Pod) -> Process {
+    match pod.life {
+        Life::Terminating(_) => Process::Gone,
+        Life::Starting(_) => Process::NeverRan,
+        Life::Crashed(_) if pod.unnoticed == 0 => Process::Stopped,
+        Life::Crashed(_) | Life::Running => Process::Running,
+    }
+}
+
+/// As the real Solr does, it calls itself settled while cores are still opening.
+fn health(world: &World, pod: usize) -> Health {
+    let is_loading = |it: &Copy| it.pod == pod && (it.state == ReplicaState::Recovering || it.is_still_open);
+    match world.pods[pod].is_callable() {
+        false => Health::NotLive,
+        true if world.copies().any(is_loading) => Health::Loading,
+        true => Health::Settled,
+    }
+}
+
+fn core_faults(world: &World, pod: usize) -> BTreeMap<String, CoreFault> {
+    let absent = world.copies().filter(|it| it.pod == pod && !it.is_on_disk && world.pods[pod].is_callable());
+    absent.map(|it| (core(it), CoreFault::Absent)).collect()
+}
+
+fn overseer(world: &World) -> Overseer {
+    world.overseer.map_or(Overseer::Absent, |pod| Overseer::On(node(pod)))
+}
+
+pub fn solr_view(world: &World, cluster: Result<Arc<ClusterState>, String>) -> SolrView {
+    let pods = || (0..world.pods.len()).map(|pod| (names().part(pod), pod));
+    SolrView {
+        cluster,
+        overseer: overseer(world),
+        health: pods().map(|(name, pod)| (name, health(world, pod))).collect(),
+        core_faults: pods().map(|(name, pod)| (name, core_faults(world, pod))).collect(),
+        ..SolrView::unreadable("")
+    }
+}
+
 pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, String>) -> CloudState {
-    let member = |(index, pod): (usize, &crate::world::Pod)| {
-        let copies = || world.copies().filter(|copy| copy.pod == index);
-        let process = match pod.life {
-            Life::Terminating(_) => Process::Gone,
-            Life::Starting(_) => Process::NeverRan,
-            Life::Crashed(_) if pod.unnoticed == 0 => Process::Stopped,
-            Life::Crashed(_) | Life::Running => Process::Running,
-        };
-        // As the real Solr does, it calls itself settled while cores are still opening.
-        let health = if copies().any(|it| it.state == ReplicaState::Recovering || it.is_still_open) {
-            Health::Loading
-        } else {
-            Health::Settled
-        };
+    let member = |(index, pod): (usize, &Pod)| {
+        let process = process(pod);
         PodState {
             process,
             ready: process == Process::Running && !pod.is_unready,
             has_never_been_ready: process == Process::NeverRan,
             is_cordoned: pod.is_cordoned,
-            health: Some(if pod.is_callable() { health } else { Health::NotLive }),
-            core_faults: copies()
-                .filter(|it| !it.is_on_disk && pod.is_callable())
-                .map(|it| (core(it), CoreFault::Absent))
-                .collect(),
+            health: Some(health(world, index)),
+            core_faults: core_faults(world, index),
             data_persists: world.is_persistent,
             restart: (pod.is_outdated && process != Process::Gone).then(String::new),
             leaving_since: pod.leaving_since.map(time),
@@ -97,7 +123,7 @@ pub fn fleet(world: &World, story: &Story, cluster: Result<Arc<ClusterState>, St
     };
     let mut fleet = CloudState::new(world.pods.iter().enumerate().map(member).collect(), cluster);
     (fleet.names, fleet.now) = (names(), time(world.now));
-    fleet.overseer = world.overseer.map_or(Overseer::Absent, |pod| Overseer::On(node(pod)));
+    fleet.overseer = overseer(world);
     (fleet.policy.pods, fleet.policy.copies) = (Budget::Count(story.pod_budget), Budget::Count(story.shard_budget));
     (fleet.policy.single_copy, fleet.scaling.size, fleet.scaling.target) =
         (story.single_copy, world.size, story.target);

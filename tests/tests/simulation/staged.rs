@@ -7,11 +7,11 @@ use solrcloud_crd::SingleCopyShards;
 
 use crate::fault::Fault;
 use crate::history::{History, Twist};
-use crate::story::{Login, Story, add_active_shard};
+use crate::story::{Login, Orders, Story, add_active_shard};
 use crate::world::{Life, Pod, World};
 
 /// Every pod is outdated, and no budget binds. A shard is the pods of its NRT replicas, the leader's first.
-fn rollout(size: usize, shards: &[&[usize]]) -> (World, Story) {
+pub fn rollout(size: usize, shards: &[&[usize]]) -> (World, Story) {
     let pods = vec![Pod { is_outdated: true, ..Pod::new(Life::Running) }; size];
     let mut world = World { pods, size, is_persistent: true, ..World::default() };
     for pods in shards {
@@ -27,6 +27,7 @@ fn rollout(size: usize, shards: &[&[usize]]) -> (World, Story) {
         next_target: None,
         begins_stacked: false,
         excuses: Vec::new(),
+        orders: Orders::default(),
     };
     (world, story)
 }

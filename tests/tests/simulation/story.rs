@@ -15,6 +15,14 @@ pub enum Login {
     Denied,
 }
 
+/// What the user has ordered or allowed, as the checker knows it.
+#[derive(Debug, Default)]
+pub struct Orders {
+    pub is_paused: bool,
+    pub waived: Option<&'static str>,
+    pub may_lose_data: bool,
+}
+
 #[derive(Debug)]
 pub struct Story {
     /// Whether the controller may use ZooKeeper itself.
@@ -29,6 +37,7 @@ pub struct Story {
     pub begins_stacked: bool,
     /// The `Stalled` reasons that would be true of this cloud.
     pub excuses: Vec<&'static str>,
+    pub orders: Orders,
 }
 
 impl Story {
@@ -60,6 +69,7 @@ pub fn invent(rng: &mut Rng) -> (World, Story) {
         next_target: one_in(rng, 12).then(|| (rng.u32(1..20), rng.usize(1..8))),
         begins_stacked,
         excuses: Vec::new(),
+        orders: Orders::default(),
     };
     let is_rollout = !one_in(rng, 4);
     world.pods.iter_mut().for_each(|pod| pod.is_outdated = is_rollout && !one_in(rng, 8));

@@ -3,84 +3,7 @@
 use fastrand::Rng;
 use solrcloud_core::model::cluster_state::{ReplicaState, ReplicaType};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Life {
-    /// With the seconds that are left of it.
-    Terminating(u32),
-    Starting(u32),
-    Crashed(u32),
-    Running,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pod {
-    pub life: Life,
-    pub is_outdated: bool,
-    pub leaving_since: Option<u32>,
-    pub running_since: Option<u32>,
-    /// For so many more seconds ZooKeeper takes a killed process for live, with its replicas as they were.
-    pub ghost: u32,
-    /// For so many more seconds the kubelet takes a killed process for ready.
-    pub unnoticed: u32,
-    /// For so many more seconds its ZooKeeper session has expired: it is not live, and still answers queries.
-    pub expired: u32,
-    /// For so many more seconds it is in a GC pause.
-    pub paused: u32,
-    /// How long that pause has lasted.
-    pub paused_for: u32,
-    /// For so many more seconds the controller, and nobody else, cannot reach it.
-    pub cut_off: u32,
-    /// Its readiness probe has noticed the expiry or the pause.
-    pub is_unready: bool,
-    pub is_cordoned: bool,
-    pub is_misnamed: bool,
-    pub is_evicted: bool,
-    pub deletions: u32,
-}
-
-impl Pod {
-    pub fn new(life: Life) -> Self {
-        let no = false;
-        Self {
-            life,
-            is_outdated: no,
-            leaving_since: None,
-            running_since: None,
-            ghost: 0,
-            unnoticed: 0,
-            expired: 0,
-            paused: 0,
-            paused_for: 0,
-            cut_off: 0,
-            is_unready: no,
-            is_cordoned: no,
-            is_misnamed: no,
-            is_evicted: no,
-            deletions: 0,
-        }
-    }
-
-    pub fn runs(&self) -> bool {
-        self.life == Life::Running
-    }
-
-    pub fn is_live(&self) -> bool {
-        (self.runs() && self.expired == 0) || self.ghost > 0
-    }
-
-    pub fn answers_queries(&self) -> bool {
-        self.runs() && self.paused == 0
-    }
-
-    /// Whether it takes part in writes, recoveries and elections.
-    pub fn is_connected(&self) -> bool {
-        self.answers_queries() && self.expired == 0
-    }
-
-    pub fn is_callable(&self) -> bool {
-        self.is_connected() && self.cut_off == 0
-    }
-}
+pub use crate::pod::{Life, Pod};
 
 #[derive(Clone, Debug)]
 pub struct Copy {
@@ -130,6 +53,8 @@ pub struct Shard {
     /// The leader of each hand-off that has failed.
     pub failed_hand_offs: Vec<usize>,
     pub restoring_until: u32,
+    /// Its data is gone with the user's consent, and it has no empty replica yet.
+    pub is_lost: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -193,6 +118,16 @@ impl World {
         self.end_sessions();
     }
 
+    /// A shard that has lost writes goes on from what its other replicas have, if any can lead.
+    pub fn accept_losses(&mut self) {
+        let is_kept = |shard: &Shard| shard.copies.iter().any(|it| it.has_every_write && it.can_lead());
+        for shard in self.shards.iter_mut().filter(|shard| !is_kept(shard)) {
+            let heirs = shard.copies.iter_mut().filter(|it| it.is_on_disk && it.can_lead() && it.pod != VANISHED);
+            heirs.for_each(|replica| replica.has_every_write = true);
+            shard.is_lost = !is_kept(shard);
+        }
+    }
+
     pub fn add_copy(&mut self, shard: usize, pod: usize, kind: ReplicaType, replaces: Option<usize>) -> &mut Copy {
         self.ids += 1;
         let (id, state) = (self.ids, ReplicaState::Down);
@@ -213,7 +148,8 @@ impl World {
 
     pub fn tick(&mut self, rng: &mut Rng) {
         (self.now, self.outage) = (self.now + 1, self.outage.saturating_sub(1));
-        self.pods.resize(self.pods.len().max(self.size), Pod::new(Life::Starting(2)));
+        let new = Pod { created_at: Some(self.now), ..Pod::new(Life::Starting(2)) };
+        self.pods.resize(self.pods.len().max(self.size), new);
         for index in (0..self.pods.len()).rev() {
             if index >= self.size && !matches!(self.pods[index].life, Life::Terminating(_)) {
                 self.delete(index, rng);
@@ -240,7 +176,8 @@ impl World {
             }
             Life::Terminating(0) => {
                 let Pod { ghost, deletions, is_cordoned, .. } = *pod;
-                *pod = Pod { ghost, deletions, is_cordoned, ..Pod::new(Life::Starting(rng.u32(..3))) }
+                let created_at = Some(self.now);
+                *pod = Pod { created_at, ghost, deletions, is_cordoned, ..Pod::new(Life::Starting(rng.u32(..3))) }
             }
             // Solr waits for its forerunner's session to end, and marks its replicas down before it goes live.
             Life::Starting(0) | Life::Crashed(0) if pod.ghost == 0 && self.outage == 0 => {
