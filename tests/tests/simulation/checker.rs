@@ -167,7 +167,8 @@ pub fn balance(world: &World, story: &Story, reading: Reading) -> Verdict {
     };
     let is_news = |shard: &Shard| shard.elected_at == world.now || shard.restoring_until == world.now;
     let is_unseen = reading == Reading::Stale && world.shards.iter().any(is_news);
-    forbid("leaders are uneven", story.has_zookeeper && !is_unseen && searched().any(could_be_better))
+    let may_hand_over = story.has_zookeeper && story.orders.waived != Some("hand-off");
+    forbid("leaders are uneven", may_hand_over && !is_unseen && searched().any(could_be_better))
 }
 
 /// Even a stalled history must leave every shard with a leader.

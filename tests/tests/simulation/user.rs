@@ -56,6 +56,10 @@ pub fn invent(world: &mut World, rng: &mut Rng) -> Vec<(u32, Wish)> {
         let at = rng.u32(..20);
         wishes.extend([(at, Wish::Pause), (at + rng.u32(1..20), Wish::Resume)]);
     }
+    // An exclusion: a lost shard that still has a PULL replica gets no empty replica, and so never a leader.
+    if !world.is_persistent && world.copies().any(|replica| !replica.can_lead()) {
+        wishes.retain(|(_, wish)| !matches!(wish, Wish::LoseData));
+    }
     // An exclusion: with nothing left to do, an unknown pod is neither Ready nor Stalled until the progress deadline.
     // A rebalance must wait for that pod, so there is always work. `staged_requests.rs` has the case, ignored.
     if world.pods.iter().any(|pod| pod.is_misnamed) {
