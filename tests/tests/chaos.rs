@@ -1,6 +1,7 @@
 //! Faults on the lab, under writes, during a rollout, an eviction and a scale-down: `make chaos`.
 
 use serde_json::json;
+use solrcloud_core::support::json::text;
 use solrcloud_tests::cloud::{Cloud, pod};
 use solrcloud_tests::controller;
 use solrcloud_tests::load::Load;

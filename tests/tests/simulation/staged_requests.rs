@@ -153,7 +153,6 @@ fn a_request_restarts_its_pod_once_whenever_the_controller_dies() {
 }
 
 #[test]
-#[ignore = "the controller reports Starting until the progress deadline"]
 fn an_unknown_pod_in_a_cloud_at_rest_is_a_stall() {
     let mut history = cloud(2, &[&[0]], |world, _| world.pods[1].is_misnamed = true);
     history.wait(40);

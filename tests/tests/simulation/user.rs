@@ -60,11 +60,6 @@ pub fn invent(world: &mut World, rng: &mut Rng) -> Vec<(u32, Wish)> {
     if !world.is_persistent && world.copies().any(|replica| !replica.can_lead()) {
         wishes.retain(|(_, wish)| !matches!(wish, Wish::LoseData));
     }
-    // An exclusion: with nothing left to do, an unknown pod is neither Ready nor Stalled until the progress deadline.
-    // A rebalance must wait for that pod, so there is always work. `staged_requests.rs` has the case, ignored.
-    if world.pods.iter().any(|pod| pod.is_misnamed) {
-        wishes.push((25, Wish::Rebalance));
-    }
     wishes
 }
 
