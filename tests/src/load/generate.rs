@@ -16,10 +16,12 @@ const READERS: usize = 2;
 const ADDS: usize = 35;
 const UPDATES: usize = 10;
 const DELETES: usize = 5;
-/// The shortest time from one request of a client to its next.
-const WRITE_PACE: Duration = Duration::from_millis(400);
-const QUERY_PACE: Duration = Duration::from_millis(200);
 const WATCH_PACE: Duration = Duration::from_millis(200);
+
+/// The shortest time from a writer's batch to its next. At 400 ms, a Solr that is starting gets too little of two cores.
+fn write_pace() -> Duration {
+    Duration::from_millis(std::env::var("PACE_MS").map_or(1200, |pace| pace.parse().unwrap()))
+}
 
 /// Runs on the lab's node until `stop` ends, and then audits the replicas.
 pub async fn generate(target: &Target, stop: impl Future<Output = ()>) -> Outcome {
@@ -88,7 +90,7 @@ impl Run<'_> {
             outcome.failed_writes.extend(result.err());
             outcome.slowest_write_seconds = outcome.slowest_write_seconds.max(began.elapsed().as_secs_f64());
         };
-        self.repeat(WRITE_PACE, step).await;
+        self.repeat(write_pace(), step).await;
         journal
     }
 
@@ -100,7 +102,7 @@ impl Run<'_> {
             outcome.queries += 1;
             outcome.failed_queries.extend(result.err());
         };
-        self.repeat(QUERY_PACE, step).await;
+        self.repeat(write_pace() / 2, step).await;
     }
 
     async fn watch(&self) {
