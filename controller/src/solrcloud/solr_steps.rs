@@ -1,5 +1,6 @@
 //! Carries out a decision's calls to Solr.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use k8s_openapi::api::core::v1::Pod;
@@ -11,7 +12,7 @@ use solrcloud_core::io::solr::SolrClient;
 use solrcloud_core::io::{leaders, replicas};
 use solrcloud_core::model::action::{Event, Kind};
 use solrcloud_core::model::hand_off::HandOff;
-use solrcloud_core::model::moves::Stage;
+use solrcloud_core::model::moves::{Move, Stage};
 use solrcloud_core::model::pod;
 use solrcloud_core::model::snapshot::{Snapshot, endpoints, endpoints_until_stopped};
 use solrcloud_core::model::steps::SolrStep;
@@ -19,6 +20,7 @@ use solrcloud_core::support::text::sentence;
 
 use super::act::Actor;
 use super::memory::Memory;
+use crate::runtime::lock::lock;
 
 /// Returns whether the next pass is due at once.
 pub async fn run(
@@ -45,7 +47,10 @@ async fn hand_over_leaders(
 ) -> bool {
     let (names, admin) =
         (actor.names, Secrets::new(&actor.context.runtime.client, snapshot).admin(snapshot, solr).await);
+    let deleted = Mutex::new(Vec::new());
     let log = |hand_off: &HandOff, step: Step| {
+        lock(&deleted)
+            .extend((step == Step::Deleted).then(|| (hand_off.shard_name(), hand_off.leader.replica.clone())));
         let shard = hand_off.shard_name();
         tracing::info!(namespace = names.namespace, cloud = names.cloud, shard, ?step, "a hand-off has taken a step");
     };
@@ -66,6 +71,13 @@ async fn hand_over_leaders(
         };
         actor.publish(&event).await;
     }
+    let deleted = std::mem::take(&mut *lock(&deleted));
+    let is_finished = |planned: &&Move| {
+        deleted.iter().any(|(shard, replica)| *shard == planned.shard_name() && planned.doomed() == Some(replica))
+    };
+    for planned in evaluation.next.moves.moves.iter().filter(is_finished) {
+        announce(actor, &SolrStep::Remove(planned.clone())).await;
+    }
     outcomes.iter().any(|(_, outcome)| outcome.is_ok())
 }
 
@@ -82,11 +94,7 @@ async fn move_replicas(
     let done =
         replicas::execute(&evaluation.next.solr_steps, &evaluation.cloud, solr, &via, &mut memory.failures).await;
     for step in &done {
-        if matches!(step, SolrStep::Remove(planned) if planned.stage == Stage::Finishing) {
-            actor.context.shared.metrics.replicas_moved.inc();
-        }
-        let (reason, note) = step.describe();
-        actor.publish(&Event::normal(reason, note)).await;
+        announce(actor, step).await;
     }
     !done.is_empty()
 }
@@ -109,4 +117,12 @@ pub async fn unlist_stopping_nodes(actor: &Actor<'_>, decision: &Decision, began
             tracing::warn!(node, error, "cannot take a stopping node out of live_nodes");
         }
     }
+}
+
+async fn announce(actor: &Actor<'_>, step: &SolrStep) {
+    if matches!(step, SolrStep::Remove(planned) if planned.stage == Stage::Finishing) {
+        actor.context.shared.metrics.replicas_moved.inc();
+    }
+    let (reason, note) = step.describe();
+    actor.publish(&Event::normal(reason, note)).await;
 }

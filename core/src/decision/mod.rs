@@ -19,6 +19,7 @@ use solrcloud_crd::SolrCloudStatus;
 use self::status::findings::Findings;
 use crate::evaluation::{Evaluation, evaluate, outcome, rollout_record};
 use crate::model::action::{Action, Verb};
+use crate::model::hand_off::Cause;
 use crate::model::layout::Layout;
 use crate::model::shard_health::offline_shards;
 use crate::model::snapshot::Snapshot;
@@ -80,6 +81,7 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
     let is_disruptive = actions.iter().any(|action| matches!(action.verb, Verb::Delete { .. }))
         || !leaving_nodes.is_empty()
         || next.solr_steps.iter().any(|step| matches!(step, SolrStep::Remove(_)))
+        || next.hand_off_steps.iter().any(|hand_off| hand_off.cause == Cause::ReplicaDeletion)
         || next.size < cloud.scaling.size;
     Decision {
         look_again_in: pace::look_again_in(snapshot, cloud, next, &status),

@@ -7,11 +7,11 @@ use futures::future::join_all;
 use tokio::time::{Instant, sleep};
 
 use super::elections::ElectionStore;
-use super::solr::{SolrClient, SolrError};
+use super::solr::{Index, SolrClient, SolrError};
 use crate::model::cloud_state::CloudState;
 use crate::model::cluster_state::{ClusterState, ReplicaType};
 use crate::model::failure::{Failure, Failures};
-use crate::model::hand_off::{Candidate, Cause, HandOff, Method};
+use crate::model::hand_off::{Candidate, Cause, HandOff, Method, idle_key};
 use crate::model::pod::Endpoint;
 
 const POLL: Duration = Duration::from_millis(50);
@@ -20,8 +20,11 @@ const IN_FLIGHT_TIME: Duration = Duration::from_millis(300);
 /// Every node must learn of the new leader before the old one goes away.
 const SPREADING_TIME: Duration = Duration::from_millis(500);
 const ELECTION_TIME: Duration = Duration::from_secs(30);
+/// The old leader is elected again only after the successor's election and its own, of 2.5 s each.
+const REELECTION_TIME: Duration = Duration::from_secs(5);
 /// With Solr's default settings a TLOG follower copies a new commit at least every 22 s.
 const FETCH_TIME: Duration = Duration::from_secs(25);
+const QUIET_TIME: Duration = Duration::from_secs(1);
 const FETCH_POLL: Duration = Duration::from_millis(250);
 
 /// A step that a hand-off has finished.
@@ -33,6 +36,8 @@ pub enum Step {
     Deposed,
     /// The old leader knows that it no longer leads, and is back in the queue.
     Rejoined,
+    /// The old leader's replica is deleted. This step is taken only on an idle shard.
+    Deleted,
     /// The successor leads the shard.
     Elected,
 }
@@ -66,13 +71,23 @@ pub async fn execute<'h>(
         groups.entry((it.leader_pod, &it.collection, alone)).or_default().push(it);
     }
     let run = |group: Vec<&'h HandOff>| async move {
-        let mut group = Group(group.into_iter().map(|hand_off| (hand_off, Ok(()))).collect());
+        let outcomes = group.into_iter().map(|hand_off| (hand_off, Ok(()))).collect();
+        let mut group = Group { outcomes, refused_while_idle: Vec::new() };
         if let Err(error) = group.run(cloud, calls).await {
             group.check(|_| Err(error.clone()));
         }
-        group.0
+        group
     };
-    let outcomes: Vec<_> = join_all(groups.into_values().map(run)).await.into_iter().flatten().collect();
+    let groups = join_all(groups.into_values().map(run)).await;
+    for hand_off in groups.iter().flat_map(|group| &group.refused_while_idle) {
+        Failure::record(
+            failures,
+            idle_key(&hand_off.shard_name(), &hand_off.leader.replica),
+            String::new(),
+            jiff::Timestamp::now(),
+        );
+    }
+    let outcomes: Vec<_> = groups.into_iter().flat_map(|group| group.outcomes).collect();
     for (hand_off, outcome) in &outcomes {
         match outcome {
             Ok(()) => drop(failures.remove(&hand_off.key())),
@@ -83,18 +98,25 @@ pub async fn execute<'h>(
 }
 
 /// The hand-offs of one collection from one pod. One that fails takes no further step.
-struct Group<'h>(Vec<(&'h HandOff, Result<(), String>)>);
+struct Group<'h> {
+    outcomes: Vec<(&'h HandOff, Result<(), String>)>,
+    /// Those whose shard takes no writes, and whose old leader was elected again.
+    refused_while_idle: Vec<&'h HandOff>,
+}
 
 impl<'h> Group<'h> {
     async fn run(&mut self, cloud: &CloudState, calls: &Calls<'_>) -> Result<(), String> {
-        let Some(&(first, _)) = self.0.first() else { return Ok(()) };
+        let Some(&(first, _)) = self.outcomes.first() else { return Ok(()) };
         let pod = calls.endpoint(&first.leader)?;
         let own_view = || async {
             calls.solr.collection_status(pod, &first.collection).await.map_err(|it| format!("{}: {it}", pod.pod))
         };
 
         self.each(|it| line_up(it, calls)).await;
-        join_all(self.open().map(|it| until_just_after_a_fetch(it, calls))).await;
+        let activity = join_all(self.open().map(async |it| (it, is_idle(it, calls).await == Some(true)))).await;
+        join_all(activity.iter().filter(|(_, is_idle)| !is_idle).map(|(it, _)| until_just_after_a_fetch(it, calls)))
+            .await;
+        let idle: Vec<_> = activity.into_iter().filter(|(_, is_idle)| *is_idle).map(|(it, _)| it).collect();
         // A leader that cannot be called must not be deposed: nobody could then tell it to step down.
         let before = own_view().await?;
         self.check(|it| match leader_in(&before, it) {
@@ -116,6 +138,16 @@ impl<'h> Group<'h> {
         }
         self.each(|it| calls.rejoin(it, &it.leader)).await;
         self.report(calls, Step::Rejoined);
+        let rejoined = Instant::now();
+
+        // Solr elects no replica that has yet to see a write, while another is there that has. So on an idle shard the
+        // old leader goes now, before the successor asks it. Any write that comes meanwhile waits for the election.
+
+        self.each(|it| {
+            let is_due = it.cause == Cause::ReplicaDeletion && idle.contains(&it);
+            async move { if is_due { calls.delete_leader(it, pod).await } else { Ok(()) } }
+        })
+        .await;
 
         // The old leader's pod may stop at any moment now.
         let witness =
@@ -127,10 +159,17 @@ impl<'h> Group<'h> {
             Some(leader) => leader != it.leader.replica || it.cause == Cause::Unfinished,
             None => false,
         };
-        let after = self.wait(ELECTION_TIME, view, is_elected).await;
-        self.check(|it| match after.as_ref().is_some_and(|state| is_elected(state, it)) {
-            true => Ok(()),
-            false => Err(format!("Solr did not elect the successor within {} s", ELECTION_TIME.as_secs())),
+        let is_back = |state: &ClusterState, it: &HandOff| {
+            leader_in(state, it) == Some(&it.leader.replica) && rejoined.elapsed() > REELECTION_TIME
+        };
+        let after = self.wait(ELECTION_TIME, view, |state, it| is_elected(state, it) || is_back(state, it)).await;
+        let is_refused =
+            |it: &&HandOff| after.as_ref().is_some_and(|state| !is_elected(state, it) && is_back(state, it));
+        self.refused_while_idle = self.open().filter(|it| idle.contains(it)).filter(is_refused).collect();
+        self.check(|it| match &after {
+            Some(state) if is_elected(state, it) => Ok(()),
+            Some(state) if is_back(state, it) => Err("Solr has elected the old leader again".into()),
+            _ => Err(format!("Solr did not elect the successor within {} s", ELECTION_TIME.as_secs())),
         });
         self.report(calls, Step::Elected);
         if self.open().next().is_some() {
@@ -140,11 +179,11 @@ impl<'h> Group<'h> {
     }
 
     fn open(&self) -> impl Iterator<Item = &'h HandOff> {
-        self.0.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(hand_off, _)| *hand_off)
+        self.outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(hand_off, _)| *hand_off)
     }
 
     fn check(&mut self, mut judge: impl FnMut(&HandOff) -> Result<(), String>) {
-        self.0.iter_mut().filter(|(_, outcome)| outcome.is_ok()).for_each(|(it, outcome)| *outcome = judge(it));
+        self.outcomes.iter_mut().filter(|(_, outcome)| outcome.is_ok()).for_each(|(it, outcome)| *outcome = judge(it));
     }
 
     async fn each<F: Future<Output = Result<(), String>>>(&mut self, step: impl Fn(&'h HandOff) -> F) {
@@ -237,6 +276,22 @@ impl Calls<'_> {
         found.ok_or_else(|| format!("Solr is not running in {}", replica.place))
     }
 
+    async fn index(&self, replica: &Candidate) -> Option<Index> {
+        self.solr.index(self.endpoint(replica).ok()?, &replica.core).await
+    }
+
+    async fn delete_leader(&self, hand_off: &HandOff, via: &Endpoint) -> Result<(), String> {
+        if let (Some(store), Some(successor)) = (self.store, hand_off.followers.first())
+            && store.behind(&hand_off.collection, &hand_off.shard).await?.contains(&successor.replica)
+        {
+            return Err(format!("the replica on {} is behind", successor.place));
+        }
+        let deleted = self.solr.delete_replica(via, &hand_off.collection, &hand_off.shard, &hand_off.leader.replica);
+        deleted.await.map_err(|error| error.to_string())?;
+        (self.on_step)(hand_off, Step::Deleted);
+        Ok(())
+    }
+
     async fn rejoin(&self, hand_off: &HandOff, replica: &Candidate) -> Result<(), String> {
         let pod = self.endpoint(replica)?;
         let (collection, shard) = (&hand_off.collection, &hand_off.shard);
@@ -262,14 +317,20 @@ fn tlog_successor(hand_off: &HandOff) -> Option<&Candidate> {
 /// A TLOG follower polls its leader for a new index. A poll that starts during the follower's own election waits for a
 /// leader until it times out, and the election waits for the poll. The next poll is furthest away just after a fetch.
 async fn until_just_after_a_fetch(hand_off: &HandOff, calls: &Calls<'_>) -> Option<()> {
-    let index = async |replica: &Candidate| calls.solr.index(calls.endpoint(replica).ok()?, &replica.core).await;
     let successor = tlog_successor(hand_off)?;
-    let (of_leader, before) = (index(&hand_off.leader).await?, index(successor).await?);
-    let has_no_writes =
-        of_leader.current && [of_leader.num_docs, of_leader.max_doc] == [before.num_docs, before.max_doc];
-    let deadline = Instant::now() + FETCH_TIME;
-    while !has_no_writes && Instant::now() < deadline && index(successor).await?.version == before.version {
+    let (before, deadline) = (calls.index(successor).await?, Instant::now() + FETCH_TIME);
+    while Instant::now() < deadline && calls.index(successor).await?.version == before.version {
         sleep(FETCH_POLL).await;
     }
     Some(())
+}
+
+/// Whether the leader has had no write for a moment, and the successor has as many documents.
+async fn is_idle(hand_off: &HandOff, calls: &Calls<'_>) -> Option<bool> {
+    let can_wait = !matches!(hand_off.cause, Cause::Unfinished | Cause::PodStopping);
+    let successor = hand_off.followers.first().filter(|it| it.is_fit && can_wait)?;
+    let before = calls.index(&hand_off.leader).await.filter(|index| index.current)?;
+    calls.index(successor).await.filter(|index| index.num_docs == before.num_docs)?;
+    sleep(QUIET_TIME).await;
+    calls.index(&hand_off.leader).await.map(|after| after.current && after.version == before.version)
 }

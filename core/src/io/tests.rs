@@ -146,7 +146,7 @@ async fn a_replica_is_deleted_only_if_a_second_reading_agrees() {
 
 #[tokio::test]
 async fn a_tlog_successor_under_writes_takes_over_just_after_it_has_fetched_the_index() {
-    for (shard, leaders_documents, looks) in [("0T* 1T", 9, 4), ("0T* 1T", 5, 1), ("0* 1", 9, 0)] {
+    for (shard, leaders_documents, looks) in [("0T* 1T", 9, 4), ("0T* 1T", 5, 1), ("0* 1", 9, 1)] {
         let mut cloud = cloud_state(3, &[shard]);
         (cloud.pods[0].data_persists, cloud.elections.error) = (false, Some("closed".into()));
         let hand_offs = plan_hand_offs(&Layout::of(&cloud), &Moves::default(), &[0]);
@@ -181,4 +181,32 @@ async fn a_new_replica_gets_the_old_ones_properties_on_the_pod_that_was_chosen()
     replicas::execute(&steps, &cloud, &server.client(), &pods()[0], &mut Failures::new()).await;
     let added = &server.calls("ADDREPLICA")[0].path;
     assert!(added.contains("&property.preferredleader=true&") && added.contains("skipNodeAssignment=true"), "{added}");
+}
+
+#[tokio::test]
+async fn a_leader_is_deleted_during_the_election_only_if_its_shard_is_idle_and_the_successor_has_all() {
+    for (is_current, successors_documents, deletions) in [(true, 5, 1), (false, 5, 0), (true, 4, 0)] {
+        let mut cloud = cloud_state(2, &["0* 1"]);
+        crate::testing::state(&mut cloud).shards[0].replicas[1].core =
+            replacement_core("docs", "shard1", "core_node10");
+        cloud.elections.error = Some("closed".into());
+        let hand_offs = next_steps(&Layout::of(&cloud)).hand_off_steps;
+
+        let has_rejoined = AtomicBool::new(false);
+        let server = SolrServer::start(move |call| {
+            let index = |docs| json!({ "index": { "version": 1, "numDocs": docs, "current": is_current } });
+            has_rejoined.fetch_or(call.path.contains("REJOIN"), Ordering::SeqCst);
+            let body = match call.path.rsplit_once("&core=") {
+                Some((_, core)) => {
+                    json!({ "status": { core: index(if core.ends_with("n0") { 5 } else { successors_documents }) } })
+                }
+                None => reply(&cluster(2, &[if has_rejoined.load(Ordering::SeqCst) { "0 1*" } else { "0* 1" }])),
+            };
+            Some((200, body.to_string()))
+        })
+        .await;
+        let calls = Calls { solr: &server.client(), admin: None, store: None, pods: &pods(), on_step: &|_, _| {} };
+        let outcomes = leaders::execute(&hand_offs, &cloud, &calls, &mut Failures::new()).await;
+        assert_eq!((&outcomes[0].1, server.calls("DELETEREPLICA").len()), (&Ok(()), deletions));
+    }
 }

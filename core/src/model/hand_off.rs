@@ -105,3 +105,8 @@ pub(crate) fn key(shard: &str, leader: &str) -> String {
 pub fn is_remembered(key: &str, failure: &Failure, now: jiff::Timestamp) -> bool {
     key.starts_with(KEY_PREFIX) && now.duration_since(failure.at).as_secs() < REST_SECONDS
 }
+
+/// What marks a leader that Solr has elected again while its shard took no writes.
+pub(crate) fn idle_key(shard: &str, leader: &str) -> String {
+    format!("{} idle", key(shard, leader))
+}

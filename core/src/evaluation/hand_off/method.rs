@@ -2,7 +2,7 @@
 
 use crate::model::cloud_state::CloudState;
 use crate::model::failure::Failure;
-use crate::model::hand_off::{Method, is_remembered, key};
+use crate::model::hand_off::{Method, idle_key, is_remembered, key};
 use crate::model::layout::{PlacedReplica, ShardView};
 
 pub(super) fn recent_failure<'a>(
@@ -22,4 +22,9 @@ pub(super) fn method(cloud: &CloudState, view: &ShardView) -> Method {
     let settings = cloud.settings.get(&view.shard.collection);
     let can_pause = cloud.elections.error.is_none() && !settings.is_some_and(|it| it.per_replica_state);
     if can_pause { Method::PauseWrites } else { Method::FailWrites }
+}
+
+pub(super) fn was_refused_while_idle(cloud: &CloudState, view: &ShardView, leader: &PlacedReplica) -> bool {
+    let key = || idle_key(&view.shard.to_string(), &leader.replica.name);
+    !cloud.failures.is_empty() && cloud.failures.get(&key()).is_some_and(|mark| is_remembered(&key(), mark, cloud.now))
 }

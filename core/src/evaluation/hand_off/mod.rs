@@ -8,7 +8,7 @@ mod method;
 #[cfg(test)]
 mod tests;
 
-use self::method::{method, recent_failure};
+use self::method::{method, recent_failure, was_refused_while_idle};
 use crate::model::failure::Failure;
 use crate::model::hand_off::{Candidate, Cause, HandOff, Method};
 use crate::model::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
@@ -100,7 +100,10 @@ fn hand_off(
     let is_hopeless =
         method == Method::FailWrites || recent_failure(cloud, view, leader).is_some_and(Failure::is_lasting);
     let is_waived = cloud.waives(Rule::HandOff) && cause != Cause::Unfinished;
-    if is_waived || (is_hopeless && !is_required) {
+    // With no writes to lose, a graceful stop does as well, and then Solr has only the successor to elect.
+    let is_needless =
+        !matches!(cause, Cause::Unfinished | Cause::ReplicaDeletion) && was_refused_while_idle(cloud, view, leader);
+    if is_waived || is_needless || (is_hopeless && !is_required) {
         return None;
     }
     let candidate = |placed: &PlacedReplica| Candidate {

@@ -5,6 +5,7 @@ use crate::decision::decide;
 use crate::evaluation::next_steps::next_steps;
 use crate::model::cloud_state::{CloudState, Drain};
 use crate::model::cluster_state::CollectionSettings;
+use crate::model::hand_off::idle_key;
 use crate::model::layout::replacement_core;
 use crate::model::plan::Phase;
 use crate::model::pod::Process;
@@ -191,4 +192,14 @@ fn a_rollout_ends_by_evening_out_leaders_unless_the_spec_says_not_to() {
             (hand_offs, balances)
         );
     }
+}
+
+#[test]
+fn a_pod_whose_idle_shard_has_refused_the_successor_stops_without_a_hand_off() {
+    let mut cloud = cloud_state(2, &["0* 1"]);
+    cloud.pods[0].data_persists = false;
+    let planned = |cloud: &CloudState| plan_hand_offs(&Layout::of(cloud), &Moves::default(), &[0]).len();
+    assert_eq!(planned(&cloud), 1);
+    Failure::record(&mut cloud.failures, idle_key("docs/shard1", "core_node10"), String::new(), cloud.now);
+    assert_eq!(planned(&cloud), 0);
 }
