@@ -36,10 +36,10 @@ pub fn waive(cloud_view: &CloudView, rule: Rule) -> Result<Proposal> {
     let (cloud_state, names) = (cloud_view.cloud_state(), cloud_view.snapshot.names());
     let moves_leaders = rule == Rule::HandOff && !cloud_view.evaluation.next.moves.moves.is_empty();
     let was_held_by_it = cloud_state.hold.as_ref().is_some_and(|hold| hold.rule == rule) || moves_leaders;
-    let danger = (rule == Rule::HandOff).then(|| {
+    let danger = (rule == Rule::HandOff).then_some(
         "Leaders are deleted or stopped with no hand-off. Solr can lose writes that it acknowledges at that moment, \
-         so stop all writes first."
-    });
+         so stop all writes first.",
+    );
     if !was_held_by_it && cloud_state.pods.iter().all(|pod| pod.restart.is_none() || pod.deferred.is_some()) {
         bail!("no rollout is running; start one with `{} --waive {rule}`", names.command("rollout restart"));
     }
