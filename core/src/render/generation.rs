@@ -96,7 +96,9 @@ fn second(mut template: Value) -> Value {
         solr.pointer_mut("/lifecycle/preStop/exec/command").filter(|it| **it == json!(["sleep", "2"]))
     {
         // A pod that someone else deletes still leads its shards, and waits for the controller to hand them over.
-        let (prepared, surprised) = (3, (grace / 3).clamp(3, 12));
+        let surprised = (grace / 3).clamp(3, 12);
+        // Jetty cuts off the requests that still run when it stops, and on a busy node a batch takes many seconds.
+        let prepared = surprised.min(8);
         let wait = format!("if [ -s {POD_FACTS}/leaving-since ]; then sleep {prepared}; else sleep {surprised}; fi");
         *command = json!(["sh", "-c", format!("touch {DATA_DIR}/.stopping; {wait}")]);
     }
