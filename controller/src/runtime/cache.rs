@@ -151,8 +151,13 @@ impl Cache {
         let Some(names) = cloud_of(kind, object) else { return };
         let version = object.resource_version().and_then(|version| version.parse().ok()).unwrap_or(0);
         let mut clouds = lock(&self.0);
-        let entries = clouds.entry(names).or_default();
         let key = (kind, object.name_any());
+        // A changed label takes the object from one cloud to another, and the watch tells only of the second.
+        let neighbours = clouds.iter_mut().filter(|(other, _)| other.namespace == names.namespace && **other != names);
+        for former in neighbours.filter_map(|(_, entries)| entries.get_mut(&key)).filter(|it| it.version < version) {
+            *former = Entry { version, touched: Instant::now(), object: None };
+        }
+        let entries = clouds.entry(names).or_default();
         match entries.get_mut(&key) {
             Some(known) if known.version > version || (known.version == version && cached.is_some()) => {
                 known.touched = Instant::now()
@@ -206,6 +211,19 @@ mod tests {
         assert!(phases(&cache).is_empty());
         cache.put(Kind::Pod, pod(13, "Pending"));
         assert_eq!(phases(&cache), ["Pending"]);
+    }
+
+    #[test]
+    fn a_pod_that_is_labelled_for_another_cloud_leaves_its_own() {
+        let (cache, mut relabelled) = (Cache::default(), pod(11, "Running"));
+        relabelled.labels_mut().insert(names::CLOUD_LABEL.into(), "debug".into());
+        cache.put(Kind::Pod, pod(10, "Running"));
+        cache.put(Kind::Pod, relabelled.clone());
+        cache.put(Kind::Pod, pod(10, "Running"));
+        assert!(phases(&cache).is_empty());
+        cache.put(Kind::Pod, pod(12, "Running"));
+        cache.put(Kind::Pod, relabelled);
+        assert_eq!(phases(&cache), ["Running"]);
     }
 
     #[test]
