@@ -4,7 +4,7 @@
 const CAUSES: [(&str, &str); 12] = [
     ("No space left on device", "Its disk is full. Raise the storage request in spec.dataStorage."),
     ("Disk quota exceeded", "Its disk is full. Raise the storage request in spec.dataStorage."),
-    ("OutOfMemoryError", "It runs out of Java heap. Raise spec.solrJavaMem."),
+    ("java.lang.OutOfMemoryError", "It runs out of Java heap. Raise spec.solrJavaMem."),
     ("Initial heap size set to a larger value", "In spec.solrJavaMem, -Xms is larger than -Xmx."),
     ("heap size:", "Java cannot read the heap size in spec.solrJavaMem. Write it as -Xms2g -Xmx2g."),
     ("Too small maximum heap", "The heap in spec.solrJavaMem is too small. Give it a unit, as in -Xmx2g."),
@@ -23,7 +23,9 @@ const CAUSES: [(&str, &str); 12] = [
 ];
 
 fn find(log: &str) -> Option<&'static (&'static str, &'static str)> {
-    CAUSES.iter().find(|(phrase, _)| log.contains(phrase))
+    // Solr logs its own flags when it starts, and its clients' queries.
+    let lines = || log.lines().filter(|line| !line.contains(" INFO "));
+    CAUSES.iter().find(|(phrase, _)| lines().any(|line| line.contains(phrase)))
 }
 
 /// What to tell the user.
@@ -34,4 +36,16 @@ pub(crate) fn cause(log: &str) -> Option<&'static str> {
 /// All of the log that a report keeps.
 pub(crate) fn phrase(log: &str) -> &'static str {
     find(log).map_or("", |(phrase, _)| phrase)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cause;
+
+    #[test]
+    fn what_solr_logs_when_all_is_well_is_no_cause() {
+        assert_eq!(cause("\"-XX:+CrashOnOutOfMemoryError\" that will crash on any OutOfMemoryError exception."), None);
+        assert_eq!(cause("2027-01-01 12:00:00.001 INFO  (qtp-1) [] path=/select params={q=Unrecognized}"), None);
+        assert!(cause("Aborting due to java.lang.OutOfMemoryError: Java heap space").unwrap().contains("Java heap"));
+    }
 }
