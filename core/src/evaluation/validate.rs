@@ -23,6 +23,7 @@ pub fn refusal(snapshot: &Snapshot) -> Option<String> {
         tls(snapshot),
         repositories(spec),
         modules(snapshot),
+        node_names(spec),
     ];
     checks.into_iter().find_map(Result::err).or_else(|| snapshot.inputs.problem.clone())
 }
@@ -134,6 +135,20 @@ fn modules(snapshot: &Snapshot) -> Result<(), String> {
     )
 }
 
+/// Pods with one host name are one node to Solr, so each looks healthy while another is.
+fn node_names(spec: &SolrCloudSpec) -> Result<(), String> {
+    let variables = &spec.custom_solr_kube_options.pod_options.env_vars;
+    let named = |name: &str| variables.iter().rfind(|it| it.name == name);
+    let Some(host) = named("SOLR_HOST_ADVERTISE").or_else(|| named("SOLR_HOST")) else { return Ok(()) };
+    require(
+        spec.pod_count() < 2 || host.value.as_ref().is_none_or(|value| value.is_empty() || value.contains("$(")),
+        &format!(
+            "{} in podOptions.envVars would give every pod the same node name: remove it, or put $(POD_NAME) in it",
+            host.name
+        ),
+    )
+}
+
 /// Fields that are set and have no effect, each with the reason.
 pub fn ignored(snapshot: &Snapshot) -> Vec<String> {
     let spec = snapshot.spec();
@@ -241,4 +256,22 @@ fn unlike_claim_template(set: Option<&StatefulSet>, mut wanted: Value) -> Vec<St
         }
     }
     fields
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::running;
+
+    #[test]
+    fn one_host_name_for_every_pod_is_refused() {
+        let refused = |host: &str| {
+            let options = json!({ "podOptions": { "envVars": [{ "name": "SOLR_HOST", "value": host }] } });
+            let mut snapshot = running(json!({}), &["0* 1"]);
+            snapshot.cloud.spec.custom_solr_kube_options = serde_json::from_value(options).unwrap();
+            refusal(&snapshot)
+        };
+        assert!(refused("books-solrcloud-common").unwrap().contains("every pod the same node name"));
+        assert_eq!(refused("$(POD_NAME).example"), None);
+    }
 }
