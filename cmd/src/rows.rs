@@ -112,7 +112,8 @@ impl CollectionRow {
         ];
         [
             self.name.clone(),
-            self.health.describe().into(),
+            if self.shards == 0 && self.health == ShardHealth::Healthy { "changing" } else { self.health.describe() }
+                .into(),
             self.shards.to_string(),
             format!("{}/{}", self.active, self.replicas),
             self.documents.map_or(UNKNOWN.into(), |documents| documents.to_string()),
@@ -257,7 +258,9 @@ pub(crate) fn pod_rows(snapshot: &Snapshot, evaluation: &Evaluation, layout: &La
                 _ if !pod_state.ready => "NotReady",
                 _ if cloud_state.cluster.is_err() || layout.is_healthy(index) => "Ready",
                 _ if !layout.is_up(index) => "NotLive",
-                _ if layout.counted_replicas_on(index).any(|(_, placed)| placed.state.is_dead()) => "Damaged",
+                _ if layout.counted_replicas_on(index).any(|(view, it)| view.is_searched() && it.state.is_dead()) => {
+                    "Damaged"
+                }
                 _ => "Recovering",
             },
             version: found.map(|pod| pod::version(pod).into()).unwrap_or_default(),

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use super::cluster_state::{Replica, ReplicaState, Shard, ShardState};
-use super::solr_view::SolrView;
+use super::solr_view::{CoreFault, SolrView};
 
 /// Longer than Solr takes to create a collection.
 const CREATION_SECONDS: i64 = 300;
@@ -37,10 +37,12 @@ impl CollectionWatch {
         let next = |shards: &[Shard]| {
             let (name, replicas) = (&shards[0].collection, || shards.iter().flat_map(|shard| &shard.replicas));
             let is_live = |replica: &Replica| cluster.live_nodes.contains(&replica.node);
-            let has_fault =
-                |replica: &Replica| view.core_faults.values().any(|faults| faults.contains_key(&replica.core));
-            let is_sound = pods_are_live
-                && replicas().all(|it| is_live(it) && it.state != ReplicaState::RecoveryFailed && !has_fault(it));
+            let faults = || replicas().flat_map(|it| view.core_faults.values().filter_map(|all| all.get(&it.core)));
+            // A busy pod can take seconds to hear of a new core.
+            let may_be_created = pods_are_live
+                && replicas().all(|it| is_live(it) && it.state != ReplicaState::RecoveryFailed)
+                && faults().all(|fault| *fault == CoreFault::Absent);
+            let is_sound = may_be_created && faults().next().is_none();
             let serves = |shard: &Shard| {
                 let is_active = |replica: &Replica| replica.state == ReplicaState::Active && is_live(replica);
                 shard.replicas.iter().any(|it| it.leader) && shard.replicas.iter().all(is_active)
@@ -52,7 +54,7 @@ impl CollectionWatch {
                 replicas().all(is_up) && shards.iter().all(|shard| shard.replicas.iter().any(|it| it.leader));
             let earlier = self.0.as_ref().map(|seen| seen.get(name).copied().unwrap_or((Phase::New(now), 0)));
             let phase = match earlier {
-                Some((Phase::New(since), _)) if !is_built && is_sound && is_within(since, CREATION_SECONDS) => {
+                Some((Phase::New(since), _)) if !is_built && may_be_created && is_within(since, CREATION_SECONDS) => {
                     Phase::New(since)
                 }
                 _ if is_healthy => Phase::Healthy,
@@ -103,6 +105,20 @@ mod tests {
     fn creating_and_deleting_a_collection_changes_no_condition() {
         assert_eq!(flaps(&[], &[(1, &[""]), (1, &["0d 1d"]), (60, &["0* 1r"]), (1, &["0* 1"])]), [""; 0]);
         assert_eq!(flaps(&["0* 1"], &[(5, &["0d 1d"]), (3, &["1d"]), (3, &[""]), (1, &[])]), [""; 0]);
+    }
+
+    #[test]
+    fn a_new_core_that_its_pod_lacks_is_no_fault_and_one_that_cannot_load_is() {
+        let is_changing = |fault: CoreFault| {
+            let (mut snapshot, mut watch) = (running(json!({}), &[""; 0]), CollectionWatch::default());
+            watch.changing(&snapshot.solr, true, snapshot.now);
+            let state = cluster(3, &["0d 1d"]);
+            let core = state.replicas().next().unwrap().core.clone();
+            snapshot.solr.core_faults = [("books-solrcloud-0".into(), [(core, fault)].into())].into();
+            snapshot.solr.cluster = Ok(state.into());
+            !watch.changing(&snapshot.solr, true, snapshot.now).is_empty()
+        };
+        assert_eq!([CoreFault::Absent, CoreFault::CannotLoad].map(is_changing), [true, false]);
     }
 
     #[test]
