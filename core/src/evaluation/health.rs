@@ -59,17 +59,24 @@ fn has_only_pull_replicas(view: &ShardView) -> bool {
     !view.replicas().is_empty() && view.replicas().iter().all(|placed| placed.replica.kind == ReplicaType::Pull)
 }
 
-/// A shard that was made inactive with no other in its place, as a split that has gone wrong can leave it.
+/// A shard that was made inactive with no other in its place, as a split that has gone wrong can leave it. Or an edit
+/// of state.json that has left a gap.
 fn unserved_range(layout: &Layout) -> Option<String> {
     let mut settings = layout.cloud().settings.iter();
     let (collection, range) = settings.find_map(|(name, it)| Some((name, it.unserved_range.as_ref()?)))?;
     let shards = layout.shards.iter().map(|view| view.shard);
     let inactive = shards.filter(|shard| shard.collection == *collection && shard.state.is_retired());
-    Some(format!(
-        "No active shard of {collection} has the hashes {range}, so queries miss those documents and writes to them fail. \
-         Not active: {}. Set that shard's state to active in the collection's state.json, or restore a backup.",
-        some_of(inactive.map(|shard| &shard.name))
-    ))
+    let inactive = some_of(inactive.map(|shard| &shard.name));
+    Some(match inactive.is_empty() {
+        true => format!(
+            "No shard of {collection} has the hashes {range}, so writes to those documents fail. Correct the shards' ranges \
+             in the collection's state.json, or restore a backup."
+        ),
+        false => format!(
+            "No active shard of {collection} has the hashes {range}, so queries miss those documents and writes to them fail. \
+             Not active: {inactive}. Set that shard's state to active in the collection's state.json, or restore a backup."
+        ),
+    })
 }
 
 /// Whether someone has deleted every replica of the shard.

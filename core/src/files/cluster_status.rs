@@ -121,8 +121,8 @@ impl From<Value> for Count {
 
 impl RawCollection {
     fn unserved_range(&self) -> Option<String> {
-        // Only a shard that is retired can leave a gap. Solr refuses to delete any other.
-        self.shards.values().find(|shard| shard.state.is_retired() && shard.range.is_some())?;
+        // The implicit router has no ranges.
+        self.shards.values().find(|shard| shard.range.is_some())?;
         let in_use = self.shards.values().filter(|shard| !shard.state.is_retired());
         hash_ranges::first_gap(in_use.map(|shard| shard.range.as_deref().unwrap_or_default()))
     }

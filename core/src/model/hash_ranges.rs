@@ -45,9 +45,13 @@ mod tests {
 
     /// The second shard is inactive, and has the hashes from 0 up.
     fn with_an_inactive_shard(first_range: &str) -> CloudState {
+        with_second_shard("inactive", first_range)
+    }
+
+    fn with_second_shard(state: &str, first_range: &str) -> CloudState {
         let mut reply = reply(&cluster(2, &["0*", "1*"]));
         let shards = reply["cluster"]["collections"]["docs"]["shards"].as_object_mut().unwrap();
-        for (shard, (range, state)) in shards.values_mut().zip([(first_range, "active"), ("0-7fffffff", "inactive")]) {
+        for (shard, (range, state)) in shards.values_mut().zip([(first_range, "active"), ("0-7fffffff", state)]) {
             (shard["range"], shard["state"]) = (json!(range), json!(state));
         }
         let (state, settings) = parse_with_settings(&reply.to_string()).unwrap();
@@ -64,6 +68,13 @@ mod tests {
         assert!(message.starts_with("No active shard of docs has the hashes 0-7fffffff"));
         assert!(message.contains("Not active: shard2."));
         assert_eq!(told("80000000-7fffffff"), None);
+    }
+
+    #[test]
+    fn a_gap_between_active_shards_degrades_the_cloud() {
+        let told = |first_range| degradation(&Layout::of(&with_second_shard("active", first_range))).map(|it| it.1);
+        assert!(told("80000000-bfffffff").unwrap().starts_with("No shard of docs has the hashes c0000000-ffffffff"));
+        assert_eq!(told("80000000-ffffffff"), None);
     }
 
     #[test]
