@@ -14,6 +14,10 @@ rules:
   - apiGroups: [""]
     resources: [pods, events, services, persistentvolumeclaims]
     verbs: [list, watch]
+  # `status` checks where the Services lead.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
   # `kubectl logs` gets the pod first.
   - apiGroups: [""]
     resources: [pods]

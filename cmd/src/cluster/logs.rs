@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::{ListParams, LogParams};
+use solrcloud_core::evaluation::evidence::root::last_words;
 use solrcloud_core::evaluation::evidence::solr::is_error;
 use solrcloud_core::model::log::{Entry, Level};
 use solrcloud_core::model::names;
@@ -123,12 +124,9 @@ pub async fn first_error(cloud: &Cloud, pod: &str) -> Option<String> {
 
 /// The end of one container's log, as one line.
 pub async fn last_lines(cloud: &Cloud, pod: &str, container: &str) -> Option<String> {
-    let (container, limit_bytes) = (Some(container.into()), Some(LONGEST_LINE as i64));
-    let params = LogParams { container, limit_bytes, tail_lines: Some(4), ..Default::default() };
-    let log = cloud.api::<Pod>().logs(pod, &params).await.ok()?;
-    let mut lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    lines.dedup();
-    (!lines.is_empty()).then(|| excerpt(&lines.join(" | ")))
+    let (container, limit_bytes) = (Some(container.into()), Some(16 * LONGEST_LINE as i64));
+    let params = LogParams { container, limit_bytes, tail_lines: Some(200), ..Default::default() };
+    last_words(&cloud.api::<Pod>().logs(pod, &params).await.ok()?)
 }
 
 /// The wanted entries that the pod has logged in the last seconds.

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
+use solrcloud_core::decision::history::is_spec_suspect;
 use solrcloud_core::evaluation::canary::comparison;
 use solrcloud_core::evaluation::evidence::root::without_futile_advice;
 use solrcloud_core::io::figures::Detail;
@@ -84,8 +85,8 @@ fn full_name(cloud: &str) -> String {
 async fn one(cloud: &Cloud, output: Output) -> Result<()> {
     let read = async {
         let snapshot = cloud.kubernetes(false).await?;
-        let logs = RecentLogs::default().and_of(cloud, evidence::likely_witnesses(&snapshot));
-        anyhow::Ok(futures::join!(cloud.measure(snapshot, ReadLevel::Display, Detail::Sizes, SIZES_PATIENCE), logs))
+        let measured = cloud.measure(snapshot.clone(), ReadLevel::Display, Detail::Sizes, SIZES_PATIENCE);
+        anyhow::Ok(futures::join!(measured, RecentLogs::of(cloud, &snapshot)))
     };
     let (read, controller) = futures::join!(read, cloud.session.controller());
     let (snapshot, logs) = read?;
@@ -125,6 +126,7 @@ fn show(cloud_view: &CloudView, mut evidence: Evidence, output: Output) -> Resul
         "unknownFigures": cloud_view.pod_usage.iter().filter_map(|row| row.unknown.as_ref()).collect::<Vec<_>>(),
         "backup": cloud_view.coverage,
         "canary": comparison(&Layout::of(cloud_view.cloud_state())).map(|[canary, others]| json!({ "canary": canary, "others": others })),
+        "changes": evidence.changes,
         "warnings": evidence.cause.iter().chain(&evidence.warnings).collect::<Vec<_>>(),
     });
     output.show(&data, || text(cloud_view, &evidence, output.is_wide()), [full_name(&names.cloud)])
@@ -152,21 +154,29 @@ fn text(cloud_view: &CloudView, evidence: &Evidence, is_wide: bool) -> Vec<Strin
     let (snapshot, names, (state, message)) =
         (&cloud_view.snapshot, cloud_view.snapshot.names(), state_now(cloud_view));
     let message = message.as_str();
-    let is_troubled = evidence.cause.is_some() || evidence.has_errors || evidence.has_event;
     let estimate = cloud_view
         .progress()
-        .filter(|_| state == "Progressing" && !is_troubled)
+        .filter(|_| state == "Progressing" && evidence.cause.is_none())
         .and(cloud_view.estimate(cloud_view.evaluation.next.plan.waves.len(), snapshot.now));
     let estimate = estimate.map(|time| format!(" The rollout needs about {} more.", length(time))).unwrap_or_default();
     let apache = if snapshot.is_run_by_apache() { ", run by the Apache operator" } else { "" };
     let mut facts = vec![
         ("Cloud:", format!("{} in namespace {}{apache}", names.cloud, names.namespace)),
-        ("State:", format!("{state}: {}{estimate}", without_futile_advice(message, evidence.cause.as_deref()))),
+        (
+            "State:",
+            format!(
+                "{state}: {}{estimate}",
+                without_futile_advice(message, evidence.cause.as_deref(), is_spec_suspect(snapshot))
+            ),
+        ),
     ];
     facts.extend(evidence.cause.clone().map(|cause| ("Cause:", cause)));
     facts.push(("Shards:", unsaid(&cloud_view.health().1, message)));
-    let errors = "Solr is logging errors, so queries or writes may be failing. See the warnings at the end.";
+    let errors = "Solr is logging errors, so queries or writes may be failing.";
     facts.extend(evidence.has_errors.then(|| ("Errors:", errors.into())));
+    facts.extend(evidence.changes.iter().map(|change| {
+        ("Changed:", format!("{} ago: {}", length(snapshot.now.duration_since(change.time)), change.what))
+    }));
     facts.extend([
         ("Solr:", format!("{} on {}", cloud_view.version(), count(cloud_view.pods.len(), "pod"))),
         ("Clients:", cloud_view.urls().join(" or ")),

@@ -6,13 +6,15 @@ use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
 use solrcloud_crd::SolrCloudStatus;
 
+use crate::evaluation::changes::{RecentChange, is_recent};
 use crate::model::action::{Action, Kind, Part};
 use crate::model::names;
 use crate::model::pod::major_and_minor;
 use crate::model::schedule::whole_seconds;
 use crate::model::snapshot::{Snapshot, has_technology, owner};
 use crate::model::stall::StallReason;
-use crate::support::json::{digest, text};
+use crate::support::json::{digest, items, text};
+use crate::support::settings::shown_variable;
 use crate::support::text::{is_jvm_tuning, some_of};
 
 const KEPT: usize = 10;
@@ -84,7 +86,14 @@ pub fn restored(current: &Value, revision: &ControllerRevision) -> Value {
 /// The fields that differ. Free text is not shown, because it may be a secret.
 pub fn differences(old: &Value, new: &Value) -> Vec<String> {
     fn shown(path: &str, value: &Value) -> Option<String> {
-        const PLAIN: [&str; 9] = [
+        const PLAIN: [&str; 16] = [
+            "Policy",
+            "ClassName",
+            "schedulerName",
+            "serviceAccountName",
+            "httpGet.scheme",
+            "httpGet.host",
+            "sizeLimit",
             "Image.tag",
             "Image.repository",
             "solrLogLevel",
@@ -118,13 +127,28 @@ pub fn differences(old: &Value, new: &Value) -> Vec<String> {
             found.push(
                 shown(path, old)
                     .zip(shown(path, new))
-                    .map_or(path.into(), |(old, new)| format!("{path} {old} -> {new}")),
+                    .map_or_else(|| with_new_parts(path, old, new), |(old, new)| format!("{path} {old} -> {new}")),
             );
         }
     }
     let mut found = Vec::new();
     walk("", old, new, &mut found);
     found
+}
+
+/// The field with the JVM flags, or the named items of a list, that it has gained.
+fn with_new_parts(path: &str, old: &Value, new: &Value) -> String {
+    let parts = |value: &Value| -> Vec<String> {
+        let is_flag = |word: &&str| word.starts_with("-D") || word.starts_with("-X");
+        let flags = text(value).split_whitespace().filter(is_flag).map(|it| it.split_once('=').unwrap_or((it, "")));
+        let named = items(value).iter().filter_map(|item| Some((item["name"].as_str()?, text(&item["value"]))));
+        let mounts = items(value).iter().filter_map(|item| item["defaultContainerMount"]["mountPath"].as_str());
+        let shown = flags.chain(named).map(|(name, value)| shown_variable(name, value));
+        shown.chain(mounts.map(|path| format!("a mount at {path}"))).collect()
+    };
+    let (before, mut gained) = (parts(old), parts(new));
+    gained.retain(|part| !before.contains(part));
+    if gained.is_empty() { path.into() } else { format!("{path} (new: {})", some_of(gained)) }
 }
 
 /// Since 9.10 a node refuses to join nodes of a later minor version, and no Solr reads a later one's index.
@@ -198,17 +222,20 @@ pub fn outcome(revision: &ControllerRevision, is_latest: bool) -> (String, Optio
     (word, ready.zip(revision.creation_timestamp()).map(|(ready, created)| ready.duration_since(created.0)))
 }
 
-/// Names the fields of the spec that were changed last, if that was within the last hour.
-pub fn recent_edit(snapshot: &Snapshot) -> Option<String> {
+/// Whether there is an edit to undo that is recent, or has not been Ready.
+pub fn is_spec_suspect(snapshot: &Snapshot) -> bool {
+    let [.., _, latest] = revisions(snapshot)[..] else { return false };
+    !may_have_been_ready(latest) || latest.creation_timestamp().is_none_or(|time| is_recent(time.0, snapshot.now))
+}
+
+/// The last change of the spec. With `is_suspect` it says how to undo it.
+pub fn last_edit(snapshot: &Snapshot, is_suspect: bool) -> Option<RecentChange> {
     let [.., before, latest] = revisions(snapshot)[..] else { return None };
-    let ago = SignedDuration::from_secs(snapshot.now.duration_since(latest.creation_timestamp()?.0).as_secs().max(1));
-    (ago <= SignedDuration::from_hours(1)).then(|| {
-        format!(
-            "The spec was changed {ago:#} ago: {}. If the trouble began then, run `{}`.",
-            some_of(differences(spec_of(before), spec_of(latest))),
-            snapshot.names().command("rollout undo")
-        )
-    })
+    let undo = format!(" If the trouble began then, run `{}`.", snapshot.names().command("rollout undo"));
+    let fields = differences(spec_of(before), spec_of(latest));
+    let fields = some_of(fields.iter().map(|field| field.trim_start_matches("customSolrKubeOptions.")));
+    let what = format!("The spec was edited: {fields}.{}", if is_suspect { &undo } else { "" });
+    Some(RecentChange { time: latest.creation_timestamp()?.0, what })
 }
 
 #[cfg(test)]
@@ -294,19 +321,16 @@ mod tests {
     }
 
     #[test]
-    fn the_last_edit_of_the_spec_is_named_for_an_hour_and_without_its_text() {
-        let told = |seconds_ago: i64| {
-            let mut snapshot = running(json!({}), &["0* 1"]);
-            for spec in [json!({}), json!({ "solrOpts": "-Dpassword=secret" })] {
-                for action in record(&snapshot, &spec) {
-                    let Verb::Apply(mut revision) = action.verb else { continue };
-                    revision["metadata"]["creationTimestamp"] = json!(now() - SignedDuration::from_secs(seconds_ago));
-                    snapshot.objects.revisions.push(serde_json::from_value(revision).unwrap());
-                }
-            }
-            recent_edit(&snapshot)
-        };
-        assert!(told(75).unwrap().starts_with("The spec was changed 1m 15s ago: solrOpts. If"));
-        assert_eq!(told(4000), None);
+    fn the_last_edit_of_the_spec_names_new_flags_and_variables_without_their_secrets() {
+        let variables = json!({ "podOptions": { "envVars": [{ "name": "DB", "value": "secret" }] } });
+        let edited = json!({ "solrOpts": "-Da=1 -Dpassword=1234 -Dtime=-1", "customSolrKubeOptions": variables });
+        let mut snapshot = with_history(&[json!({ "solrOpts": "-Da=1" }), edited]);
+        snapshot.objects.revisions.last_mut().unwrap().metadata.creation_timestamp =
+            serde_json::from_value(json!(now())).unwrap();
+        assert_eq!(
+            last_edit(&snapshot, false).unwrap().what,
+            "The spec was edited: podOptions.envVars (new: DB), solrOpts (new: -Dpassword, -Dtime=-1)."
+        );
+        assert!(last_edit(&snapshot, true).unwrap().what.contains("rollout undo"));
     }
 }

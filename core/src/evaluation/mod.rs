@@ -6,6 +6,7 @@
 pub mod apache;
 pub mod backups;
 pub mod canary;
+pub mod changes;
 pub mod check;
 pub(crate) mod cloud;
 pub mod config_change;

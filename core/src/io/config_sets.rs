@@ -1,10 +1,9 @@
 //! Config sets, through Solr, which knows ZooKeeper's chroot and ACLs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
-use jiff::Timestamp;
 use serde_json::{Map, Value};
 use tokio::time::{Instant, sleep};
 
@@ -17,11 +16,6 @@ const AT_ONCE: usize = 4;
 const SPREADING_TIME: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(100);
 
-fn znode(view: &str, set: &str, path: &str) -> String {
-    let segments = path.split('/').filter(|segment| !segment.is_empty());
-    segments.fold(format!("/api/cluster/zookeeper/{view}/configs/{}", in_path(set)), |url, it| url + "/" + &in_path(it))
-}
-
 impl Admin {
     /// The names of the config sets.
     pub async fn config_sets(&self) -> Result<Vec<String>, SolrError> {
@@ -33,23 +27,12 @@ impl Admin {
 
     /// ZooKeeper's facts about each entry of a folder.
     async fn entries(&self, set: &str, folder: &str) -> Result<Map<String, Value>, SolrError> {
-        let reply = match self.json(Call::get(&znode("children", set, folder))).await {
+        match self.children(&format!("configs/{set}/{folder}")).await {
             Err(SolrError::Refused { status: 404, .. }) if folder.is_empty() => {
-                return Err(SolrError::Reply(format!("{set} cannot be listed. That needs Solr 9.4 or later")));
+                Err(SolrError::Reply(format!("{set} cannot be listed. That needs Solr 9.4 or later")))
             }
-            reply => reply?,
-        };
-        // Some versions wrap the folder in this key.
-        let mut fields = reply.get("unknownFields").unwrap_or(&reply).as_object().into_iter().flatten();
-        let entries = fields.find(|(key, _)| key.starts_with('/')).and_then(|(_, entries)| entries.as_object());
-        entries.cloned().ok_or_else(|| SolrError::Reply(format!("it has no list of the files of {set}")))
-    }
-
-    /// When each file in the top folder of a config set was last written.
-    pub async fn change_times(&self, set: &str) -> Result<BTreeMap<String, Timestamp>, SolrError> {
-        let files = self.entries(set, "").await?.into_iter().filter(|(_, stat)| stat["children"] == 0);
-        let time = |stat: Value| Timestamp::from_millisecond(stat["mtime"].as_i64()?).ok();
-        Ok(files.filter_map(|(name, stat)| Some((name, time(stat)?))).collect())
+            entries => entries,
+        }
     }
 
     /// Every file of a config set.
@@ -65,7 +48,7 @@ impl Admin {
             }
         }
         let read = async |path: String| {
-            let bytes = self.bytes(Call::get(&znode("data", set, &path))).await?;
+            let bytes = self.file(&format!("configs/{set}/{path}")).await?;
             Ok((path, bytes.to_vec()))
         };
         futures::stream::iter(paths).map(read).buffer_unordered(AT_ONCE).try_collect().await.map(ConfigSet)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+
 /// The most bytes that a config set may have.
 pub const SIZE_LIMIT: u64 = 64 << 20;
 /// The most files that it may have.
@@ -27,6 +29,15 @@ impl ConfigSet {
         });
         if is_classic { present.next_back() } else { present.next() }
     }
+}
+
+/// When a file in ZooKeeper was written.
+#[derive(Clone, Copy, Debug)]
+pub struct Written {
+    /// When it was created.
+    pub first: Timestamp,
+    /// When it got its present content.
+    pub last: Timestamp,
 }
 
 /// Whether the path stays inside the folder that it is joined to, on any system.

@@ -1,5 +1,7 @@
 //! Solr's log as entries: a line, with the stack trace that follows it.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 
 /// What the probes, the controller and the plugin ask all day, as Solr logs it.
@@ -46,6 +48,32 @@ pub struct Entry {
     pub lines: Vec<String>,
 }
 
+/// A request, as Solr logs it when it has answered.
+pub struct LoggedRequest<'a> {
+    /// The handler, such as `/select`.
+    pub path: &'a str,
+    /// As in a URL.
+    pub parameters: &'a str,
+    /// The rest of the line. For an update it begins with the commands.
+    pub outcome: &'a str,
+    /// 0, or the HTTP status of a failure. An update has none.
+    pub status: Option<u16>,
+    /// How long it took.
+    pub milliseconds: Option<u64>,
+}
+
+impl LoggedRequest<'_> {
+    /// Each parameter with its value.
+    pub fn pairs(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+        form_urlencoded::parse(self.parameters.as_bytes())
+    }
+
+    /// The value of a parameter.
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.pairs().find(|(it, _)| it == name).map(|(_, value)| value.into())
+    }
+}
+
 fn level_in(line: &str) -> Option<Level> {
     // In a JSON layout the level can be anywhere. In Solr's own it is the third word.
     let after_key = line.starts_with('{').then(|| line.split_once("level\":")).flatten().map(|(_, rest)| rest);
@@ -89,6 +117,26 @@ impl Entry {
     /// The collection that the thread was working for.
     pub fn collection(&self) -> Option<&str> {
         self.lines[0].split_once(" [c:")?.1.split([' ', ']']).next().filter(|name| !name.is_empty())
+    }
+
+    /// The core that the thread was working for.
+    pub fn core(&self) -> Option<&str> {
+        let context = self.lines[0].split_once(") [")?.1.split(']').next()?;
+        context.split(' ').find_map(|it| it.strip_prefix("x:")).filter(|name| !name.is_empty())
+    }
+
+    /// The request that the entry records.
+    pub fn request(&self) -> Option<LoggedRequest<'_>> {
+        let (logger, rest) = self.lines[0].split_once(" path=")?;
+        let (path, rest) = rest.split_once(" params={")?;
+        // The parameters are the client's own text, and can have braces.
+        let (parameters, outcome) = match logger.contains("LogUpdateProcessor") {
+            true => rest.find("}{").map(|end| (&rest[..end], &rest[end + 1..]))?,
+            false => rest.rsplit_once('}')?,
+        };
+        let status = outcome.rsplit_once(" status=").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+        let milliseconds = outcome.rsplit([' ', '=']).next().and_then(|time| time.parse().ok());
+        Some(LoggedRequest { path, parameters, outcome, status, milliseconds })
     }
 
     /// Whether it is only a probe or a poll that went well.

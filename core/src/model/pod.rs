@@ -192,7 +192,7 @@ pub(super) fn ended_run(container: &ContainerStatus) -> Option<&ContainerStateTe
 }
 
 /// Why a pod whose Solr runs is not ready. None while Solr is only starting.
-pub(crate) fn why_unready(pod: &Pod) -> Option<String> {
+pub fn why_unready(pod: &Pod) -> Option<String> {
     let solr = container_status(pod, names::SOLR_CONTAINER)?;
     if solr.ready {
         let other = pod.status.as_ref()?.container_statuses.iter().flatten().find(|status| !status.ready)?;

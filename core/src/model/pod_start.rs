@@ -1,5 +1,7 @@
 //! What keeps a pod from starting its Solr, or from becoming ready beside it.
 
+use std::ops::RangeInclusive;
+
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
 
@@ -7,6 +9,8 @@ use super::{names, pod};
 
 /// Each step of an ordinary start is over sooner, and is not worth a message.
 pub(crate) const STEP_SECONDS: i64 = 15;
+
+const SIGNALS: RangeInclusive<i32> = 129..=192;
 
 fn has_been_false(pod: &Pod, kind: &str, now: Timestamp) -> bool {
     let since =
@@ -44,8 +48,8 @@ pub(crate) fn wait_before_solr(pod: &Pod, now: Timestamp) -> Option<String> {
 pub fn blocking_container(pod: &Pod, now: Timestamp) -> Option<&str> {
     let status = pod.status.as_ref().filter(|_| !pod::is_terminating(pod))?;
     let solr = pod::container_status(pod, names::SOLR_CONTAINER);
-    // The log of a container that was killed has nothing about it.
-    let has_failed = |it: &ContainerStatus| pod::ended_run(it).is_some_and(|run| run.exit_code < 128);
+    // The log of a container that a signal has killed has nothing about it.
+    let has_failed = |it: &ContainerStatus| pod::ended_run(it).is_some_and(|run| !SIGNALS.contains(&run.exit_code));
     let is_last = |it: &ContainerStatus| solr.is_some_and(|solr| solr.ready) && !it.ready;
     let mut containers = status.container_statuses.iter().flatten();
     let found = unfinished_init_container(pod, now).or_else(|| containers.find(|it| has_failed(it) || is_last(it)));
@@ -103,7 +107,7 @@ mod tests {
             blocking_container(&with(json!({ "containerStatuses": all })), now()).map(String::from)
         };
         assert_eq!(blocking(true, &runs).unwrap(), "proxy");
-        assert_eq!(blocking(false, &ended(1)).unwrap(), names::SOLR_CONTAINER);
+        assert_eq!([1, 254].map(|code| blocking(false, &ended(code)).unwrap()), [names::SOLR_CONTAINER; 2]);
         assert_eq!([blocking(false, &runs), blocking(false, &ended(137))], [None, None]);
     }
 }

@@ -2,4 +2,5 @@
 
 pub mod json;
 pub(crate) mod quantity;
+pub(crate) mod settings;
 pub mod text;

@@ -5,6 +5,7 @@ mod adoption;
 mod apache;
 mod backups;
 mod canary;
+mod changes;
 mod config_sets;
 mod ephemeral;
 mod hand_off;

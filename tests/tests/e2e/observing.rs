@@ -6,6 +6,7 @@ use solrcloud_tests::cloud::{Cloud, pod};
 use solrcloud_tests::load::Load;
 use solrcloud_tests::shell::{eventually, pause, run};
 
+use crate::changes::status_names_a_change_that_leaves_no_error;
 use crate::security::start_with_passwords;
 
 fn top(cloud: &Cloud, flags: &str) -> Vec<Value> {
@@ -165,6 +166,7 @@ fn a_pull_replica_says_how_far_it_is_behind(cloud: &Cloud) {
     let lag = (version(&leader) - version(&pull)) / 1000.0;
     assert!(lag > 0.0);
     assert_near(&row_of(cloud, &pull, "--interval 0s")["behindSeconds"], lag, 1.0);
+    cloud.kubectl("solr status books").says(0, "was told to stop copying");
 }
 
 fn a_recovery_shows_its_progress(cloud: &Cloud, has_metrics_meanwhile: bool) {
@@ -217,6 +219,7 @@ fn a_morning_check(version: &str) {
     a_healthy_cloud_under_writes_has_no_error(&cloud);
     a_replica_that_differs_is_found_and_rebuilt(&cloud);
     logs_and_history_tell_what_happened(&cloud);
+    status_names_a_change_that_leaves_no_error(&cloud);
     a_pull_replica_says_how_far_it_is_behind(&cloud);
     a_recovery_shows_its_progress(&cloud, version.starts_with("9."));
 }

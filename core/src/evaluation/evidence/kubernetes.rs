@@ -1,15 +1,16 @@
 //! What the pods, their Events and their claims say.
 
 use jiff::Timestamp;
+use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{ContainerStateTerminated, Event, PersistentVolumeClaim, Pod};
 use kube::ResourceExt;
 
 use super::RECENT_SECONDS;
-use crate::model::names;
 use crate::model::pod::{self, Identity};
 use crate::model::pod_start::STEP_SECONDS;
 use crate::model::snapshot::Snapshot;
 use crate::model::solr_view::CoreFault;
+use crate::model::{names, pod_stop};
 use crate::support::text::{excerpt, sentence};
 
 /// Until then a failing startup probe is normal.
@@ -40,16 +41,57 @@ pub fn restarting_sidecar(snapshot: &Snapshot) -> Option<String> {
     })
 }
 
+/// The first pod that a StatefulSet of the cloud asks for, and that the cloud lacks.
+pub fn missing_pod(snapshot: &Snapshot) -> Option<(&StatefulSet, String)> {
+    snapshot.objects.stateful_sets.iter().find_map(|set| {
+        let mut wanted = (0..set.spec.as_ref()?.replicas?).map(|ordinal| format!("{}-{ordinal}", set.name_any()));
+        let is_there = |name: &String| {
+            snapshot.objects.pods.iter().any(|pod| pod.name_any() == *name && wrong_labels(set, pod).is_empty())
+        };
+        Some((set, wanted.find(|name| !is_there(name))?))
+    })
+}
+
+fn wrong_labels(set: &StatefulSet, pod: &Pod) -> Vec<String> {
+    let wanted = set.spec.iter().flat_map(|spec| spec.selector.match_labels.iter().flatten());
+    wanted
+        .filter(|(key, value)| pod.labels().get(*key) != Some(value))
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect()
+}
+
+/// Explains a pod that has the name of a missing one.
+pub fn disowned_pod(set: &StatefulSet, pod: &Pod) -> Option<String> {
+    let (labels, name) = (wrong_labels(set, pod).join(" "), pod.name_any());
+    (!labels.is_empty()).then(|| {
+        format!(
+            "The pod {name} exists, but lacks the label {labels}. So no Service leads to it, and no new pod can take its \
+             name. Run `kubectl label pod {name} -n {} --overwrite {labels}`.",
+            pod.namespace().unwrap_or_default()
+        )
+    })
+}
+
+/// A ZooKeeper pod that was deleted and does not go away.
+pub fn undeleted_member(snapshot: &Snapshot) -> Option<String> {
+    snapshot.zookeeper_pods().find_map(|pod| {
+        Some(format!("{} was deleted, and is still there. {}", pod.name_any(), pod_stop::obstacle(pod, snapshot.now)?))
+    })
+}
+
 /// A Solr that has just run out of memory. It may be running again.
 pub fn out_of_memory(snapshot: &Snapshot) -> Option<String> {
     snapshot.solr_pods().into_values().find_map(|pod| {
         let (run, ago) = recent_exit(pod, snapshot.now)?;
+        let limit = limit(pod, "memory").map(|limit| format!(" of {limit}")).unwrap_or_default();
         let (what, cure) = match (run.reason.as_deref(), run.exit_code) {
-            (Some("OOMKilled"), _) => ("passed its memory limit", "Raise the limit, or lower the Java heap."),
-            (_, 134) => ("ran out of Java heap", "Look for an expensive request, or raise spec.solrJavaMem."),
+            (Some("OOMKilled"), _) => {
+                (format!("passed its memory limit{limit}"), "Raise the limit, or lower the Java heap.")
+            }
+            (_, 134) => ("ran out of Java heap".into(), "Look for an expensive request, or raise spec.solrJavaMem."),
             _ => return None,
         };
-        Some(format!("Solr on {} {what} {} s ago, and crashed. {cure}", pod.name_any(), ago.max(0)))
+        Some(format!("Solr on {} {what} {} s ago, and crashed. {cure}{}", pod.name_any(), ago.max(0), limit_range(pod)))
     })
 }
 
@@ -77,18 +119,24 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
     let told = events.iter().filter(|event| event.reason.as_deref() != Some("BackOff")).filter_map(|event| {
         let pod = snapshot.objects.pods.iter().find(|pod| is_about(event, pod))?;
         let (message, time) = (event.message.as_deref()?, last_seen(event)?);
-        let was_stopped = recent_exit(pod, snapshot.now).is_some_and(|(run, _)| matches!(run.exit_code, 137 | 143));
-        let is_kill = is_eviction(event) || (was_stopped && message.starts_with("Liveness probe failed"));
+        let is_unready = !pod::containers_are_ready(pod) && !pod::is_terminating(pod);
+        // Kubernetes waits up to five minutes before it starts a container again.
+        let last_run = pod::restarts(pod).1.filter(|_| is_unready || recent_exit(pod, snapshot.now).is_some());
+        let last_run = last_run.filter(|run| run.started_at.as_ref().is_none_or(|started| started.0 <= time));
+        let was_stopped = last_run.is_some_and(|run| matches!(run.exit_code, 137 | 143));
+        let is_verdict = message.starts_with("Liveness probe failed") || is_failed_hook(event);
+        let is_kill = is_eviction(event) || (was_stopped && is_verdict);
         let began = running_since(pod).or(pod.creation_timestamp().map(|time| time.0))?;
         let patience = if message.contains(" probe ") { START_SECONDS } else { STEP_SECONDS };
         let is_answer = is_refusal(message) || is_wrong_path(message);
         let is_settled = seconds_since(began) > patience || pod::why_unready(pod).is_some() || is_answer;
-        let is_unready = !pod::containers_are_ready(pod) && !pod::is_terminating(pod);
+        // Only a probe is expected to fail in one run and pass in the next.
+        let is_of_this_run = time >= began || (last_run.is_some() && is_of_container(event));
         // The kubelet retries a mount only every two minutes.
-        let is_recent = seconds_since(time) <= 2 * RECENT_SECONDS;
+        let is_recent = seconds_since(time) <= 2 * RECENT_SECONDS || (is_unready && is_verdict && was_stopped);
         // The scheduler says only that a claim is unbound. The kubelet follows a failed pull with a bare "Error: ".
         let rank = (is_kill, is_of_claim(event), !message.starts_with("Error: "), time);
-        (is_recent && (is_kill || (is_unready && is_settled && time >= began))).then_some((rank, event, pod, message))
+        (is_recent && (is_kill || (is_unready && is_settled && is_of_this_run))).then_some((rank, event, pod, message))
     });
     let ((is_kill, ..), event, pod, message) = told.max_by_key(|(rank, ..)| *rank)?;
     let said = sentence(&excerpt(message));
@@ -108,6 +156,9 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
     let node = Identity::of(pod).map(|identity| identity.node()).unwrap_or_default();
     let has_joined = snapshot.solr.cluster.as_ref().is_ok_and(|state| state.live_nodes.contains(&node));
     let meaning = match () {
+        () if is_failed_hook(event) => {
+            " So Kubernetes stops Solr. Correct podOptions.lifecycle.postStart. The kubelet's log has the hook's output."
+        }
         () if is_kill => {
             " So Kubernetes has stopped Solr and started it again. Check the livenessProbe, and Solr's load."
         }
@@ -117,7 +168,7 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
             " Solr does answer inside its pod, so it seems to listen only on 127.0.0.1. Remove SOLR_JETTY_HOST, or \
              SOLR_HOST_BIND on Solr 10, from your variables."
         }
-        () if has_joined && message.starts_with("Startup probe") => {
+        () if has_joined && message.starts_with("Startup probe") && !message.contains("deadline exceeded") => {
             " Solr has joined the cluster, so check that the probe has the address, port and path that Solr listens on."
         }
         () => "",
@@ -153,16 +204,41 @@ fn is_of_claim(event: &Event) -> bool {
     event.involved_object.kind.as_deref() == Some("PersistentVolumeClaim")
 }
 
+fn is_of_container(event: &Event) -> bool {
+    event.involved_object.field_path.is_some() && !matches!(event.reason.as_deref(), Some("Unhealthy" | "ProbeWarning"))
+}
+
+fn is_failed_hook(event: &Event) -> bool {
+    event.reason.as_deref() == Some("FailedPostStartHook")
+}
+
 fn is_eviction(event: &Event) -> bool {
     event.reason.as_deref() == Some("Evicted")
 }
 
 /// A sentence about a CPU limit under which Solr needs minutes to start.
 fn low_cpu_limit(pod: &Pod) -> Option<String> {
-    let limit = &pod::solr_container(pod.spec.as_ref()?)?.resources.as_ref()?.limits.as_ref()?.get("cpu")?.0;
+    let limit = limit(pod, "cpu")?;
     // The API server stores a part of a core in thousandths.
     let is_low = limit.strip_suffix('m')?.parse::<u32>().ok()? <= 250;
-    is_low.then(|| format!(" Solr's CPU limit is only {limit}, so it starts and answers very slowly. Raise the limit."))
+    is_low.then(|| {
+        format!(
+            " Solr's CPU limit is only {limit}, so it starts and answers very slowly. Raise the limit.{}",
+            limit_range(pod)
+        )
+    })
+}
+
+fn limit<'a>(pod: &'a Pod, resource: &str) -> Option<&'a str> {
+    Some(&pod::solr_container(pod.spec.as_ref()?)?.resources.as_ref()?.limits.as_ref()?.get(resource)?.0)
+}
+
+/// A sentence about limits that the spec does not have.
+fn limit_range(pod: &Pod) -> &'static str {
+    match pod.annotations().get("kubernetes.io/limit-ranger").is_some_and(|set| set.contains("limit for container")) {
+        true => " A LimitRange in the namespace has set the pod's limits. Set your own in podOptions.resources.",
+        false => "",
+    }
 }
 
 fn last_seen(event: &Event) -> Option<Timestamp> {
@@ -280,6 +356,41 @@ mod tests {
         assert_eq!((latest_warning(&liveness, &after_exit(134)), out_of_memory(&after_exit(143))), (None, None));
         assert!(out_of_memory(&after_exit(134)).unwrap().contains("ran out of Java heap 5 s ago"));
         assert_eq!(latest_warning(&warning("Startup probe failed: timeout"), &after_exit(134)), None);
+    }
+
+    #[test]
+    fn a_pod_that_has_lost_a_label_is_named_with_the_label() {
+        let mut snapshot = running(json!({}), &["0* 1"]);
+        snapshot.objects.stateful_sets.retain(|set| set.name_any() == "books-solrcloud");
+        assert!(missing_pod(&snapshot).is_none());
+        let mut pod = snapshot.objects.pods.remove(1);
+        let (set, name) = missing_pod(&snapshot).unwrap();
+        assert_eq!((name, disowned_pod(set, &pod)), (pod.name_any(), None));
+        pod.labels_mut().insert(names::CLOUD_LABEL.into(), "debug".into());
+        assert!(disowned_pod(set, &pod).unwrap().ends_with("--overwrite solr-cloud=books`."));
+    }
+
+    #[test]
+    fn a_hook_that_has_stopped_solr_is_named_during_its_next_run() {
+        let mut hook = warning("PostStartHook failed");
+        hook[0].reason = Some("FailedPostStartHook".into());
+        hook[0].last_timestamp = serde_json::from_value(json!("2027-01-01T11:59:40Z")).unwrap();
+        assert!(latest_warning(&hook, &after_exit(143)).unwrap().contains("Correct podOptions.lifecycle.postStart"));
+    }
+
+    #[test]
+    fn a_memory_limit_from_a_limit_range_is_named_with_its_source() {
+        let mut snapshot = after_exit(137);
+        let pod = &mut snapshot.objects.pods[1];
+        let solr = &mut pod.status.as_mut().unwrap().container_statuses.as_mut().unwrap()[0];
+        solr.last_state.as_mut().unwrap().terminated.as_mut().unwrap().reason = Some("OOMKilled".into());
+        pod.spec.as_mut().unwrap().containers[0].resources =
+            serde_json::from_value(json!({ "limits": { "memory": "128Mi" } })).unwrap();
+        assert!(!out_of_memory(&snapshot).unwrap().contains("LimitRange"));
+        let source = "LimitRanger plugin set: memory limit for container solrcloud-node";
+        snapshot.objects.pods[1].annotations_mut().insert("kubernetes.io/limit-ranger".into(), source.into());
+        let told = out_of_memory(&snapshot).unwrap();
+        assert!(told.contains("memory limit of 128Mi") && told.contains("A LimitRange"), "{told}");
     }
 
     #[test]

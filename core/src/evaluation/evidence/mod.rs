@@ -1,9 +1,13 @@
 //! The causes of trouble that Solr's state does not explain.
 
 pub mod config;
+pub mod findings;
 pub mod kubernetes;
+pub mod replicas;
 pub mod requests;
 pub mod root;
+pub mod search;
+pub mod services;
 pub mod solr;
 
 use jiff::Timestamp;

@@ -34,12 +34,7 @@ fn fault_in(entry: &Entry) -> Option<&'static (&'static str, &'static str, &'sta
     SYSTEM_FAULTS.iter().find(|(words, ..)| cause.contains(words))
 }
 
-/// Whether the entry tells of a limit, a disk or a certificate that stops Solr.
-pub fn is_system_fault(entry: &Entry) -> bool {
-    fault_in(entry).is_some()
-}
-
-/// The latest such fault, if it still occurs. Solr logs many of these only as warnings.
+/// The latest fault of a limit, a disk or a certificate, if it still occurs. Solr logs many of these only as warnings.
 pub fn system_fault(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
     let still_occurs = |(pod, entry): &&(String, Entry)| {
         is_from_last_minute(entry, snapshot.now) && !is_from_before_ready(pod, entry, snapshot)
@@ -61,15 +56,15 @@ pub fn unloadable(pod: &str, core: &str, cause: &str) -> String {
     format!("{pod} cannot load {core}. The root cause is: {}{cure}", sentence(cause))
 }
 
-/// The collection and the config set that this error of a starting Solr is about.
-pub fn unloadable_config<'a>(error: &str, snapshot: &'a Snapshot) -> Option<(&'a str, &'a str)> {
+/// The config set that this error of a starting Solr is about.
+pub fn unloadable_config<'a>(error: &str, snapshot: &'a Snapshot) -> Option<&'a str> {
     let core = error.split_once("Could not load conf for core ")?.1.split(':').next()?;
     let shards = &snapshot.solr.cluster.as_ref().ok()?.shards;
     let collection = &shards.iter().find(|shard| shard.replicas.iter().any(|it| it.core == core))?.collection;
-    Some((collection, snapshot.solr.settings.get(collection)?.config_set.as_deref()?))
+    snapshot.solr.settings.get(collection)?.config_set.as_deref()
 }
 
-/// Says what such an error means. `finding` is a sentence about a file that the set lacks, or its latest change.
+/// Says what such an error means. `finding` is a sentence about a file that the set lacks.
 pub fn broken_config(pod: &str, set: &str, error: &str, finding: Option<String>) -> String {
     let error = sentence(error.split_once("Exception: ").map_or(error, |(_, message)| message));
     format!(
@@ -92,11 +87,28 @@ pub fn first_error(pod: &str, error: &str) -> String {
     format!("{meaning}The first error in the log of {pod} is: {error}")
 }
 
-/// The controller's message, without its advice to run `repair` if the cause shows that this would fail.
-pub fn without_futile_advice(message: &str, cause: Option<&str>) -> String {
-    let is_futile = cause.is_some_and(|cause| cause.contains(REPAIR_FAILS));
-    let kept = message.split_inclusive(". ").filter(|it| !(is_futile && it.contains("`kubectl solr repair ")));
-    kept.collect::<String>().trim_end().into()
+/// The end of a log as one line. If that is a stack trace, it is the exception and not its frames.
+pub fn last_words(log: &str) -> Option<String> {
+    let is_frame = |line: &&str| line.starts_with("at ") || line.starts_with("... ");
+    let mut lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    // Jetty prints its usage after the trace.
+    let last_frame = lines.iter().rposition(is_frame).filter(|frame| lines.len() - frame < 8);
+    let wanted = if last_frame.is_some() { 1 } else { 4 };
+    lines.truncate(last_frame.unwrap_or(lines.len()));
+    lines.retain(|line| !is_frame(line));
+    lines.dedup();
+    (!lines.is_empty()).then(|| excerpt(&lines[lines.len().saturating_sub(wanted)..].join(" | ")))
+}
+
+/// The controller's message, without its advice to run `repair` if the cause shows that this would fail, and without its
+/// advice to undo a spec that is not to blame.
+pub fn without_futile_advice(message: &str, cause: Option<&str>, is_spec_suspect: bool) -> String {
+    let repair_fails = cause.is_some_and(|cause| cause.contains(REPAIR_FAILS));
+    let is_futile = |sentence: &&str| {
+        (repair_fails && sentence.contains("`kubectl solr repair "))
+            || (!is_spec_suspect && sentence.starts_with("If the last change caused this"))
+    };
+    message.split_inclusive(". ").filter(|it| !is_futile(it)).collect::<String>().trim_end().into()
 }
 
 #[cfg(test)]
@@ -129,8 +141,20 @@ mod tests {
     fn repair_is_not_advised_for_a_config_that_does_not_load() {
         let message = "It is not loaded. To replace it, run `kubectl solr repair books`. Others: docs/shard2.";
         let cause = broken_config("a", "titles", "Error loading schema", None);
-        assert_eq!(without_futile_advice(message, Some(&cause)), "It is not loaded. Others: docs/shard2.");
-        assert_eq!(without_futile_advice(message, Some(&unloadable("a", "docs_1", "checksum"))), message);
+        assert_eq!(without_futile_advice(message, Some(&cause), true), "It is not loaded. Others: docs/shard2.");
+        assert_eq!(without_futile_advice(message, Some(&unloadable("a", "docs_1", "checksum")), true), message);
+        let undo = "a is failing. If the last change caused this, run `kubectl solr rollout undo books`.";
+        assert_eq!(
+            [true, false].map(|is_suspect| without_futile_advice(undo, None, is_suspect)),
+            [undo, "a is failing."]
+        );
+    }
+
+    #[test]
+    fn a_log_that_ends_in_a_trace_is_told_by_its_exception() {
+        let trace = "Starting\nError: outer\n\tat a\nCaused by: NoClassDefFoundError: Resource\n\tat b\n\t... 3 more\nUsage: java";
+        assert_eq!(last_words(trace).unwrap(), "Caused by: NoClassDefFoundError: Resource");
+        assert_eq!([last_words("a\nb\nc\nc\n\nd\ne"), last_words("\n")], [Some("b | c | d | e".into()), None]);
     }
 
     #[test]
@@ -147,7 +171,7 @@ mod tests {
         snapshot.solr.settings = [("docs".into(), settings)].into();
         let core = snapshot.solr.cluster.as_ref().unwrap().replicas().next().unwrap().core.clone();
         let error = format!("SolrException: Could not load conf for core {core}: Error loading parsing schema");
-        assert_eq!(unloadable_config(&error, &snapshot), Some(("docs", "titles")));
+        assert_eq!(unloadable_config(&error, &snapshot), Some("titles"));
         assert_eq!(unloadable_config("Could not load conf for core other: gone", &snapshot), None);
         assert!(
             broken_config("a", "titles", &error, None).starts_with("a cannot load the config set titles: Could not")

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use kube::ResourceExt;
 
+use super::findings::Findings;
 use super::{RECENT_SECONDS, is_from_last_minute};
 use crate::model::log::{Entry, Level};
 use crate::model::names::DATA_DIR;
@@ -13,14 +15,18 @@ use crate::model::snapshot::{Snapshot, endpoints};
 use crate::support::text::{count, excerpt, sentence, shell_word, some_of};
 
 /// In a cloud that looks well, a single error is most likely one client's mistake.
-const REPEATS: usize = 3;
+pub(super) const REPEATS: usize = 3;
 /// Errors that begin alike for this long, apart from numbers, are of one kind.
 const KIND_LENGTH: usize = 40;
 const TRAGIC: &str = "met tragic exception";
 /// `configset upload` meets this refusal, and then takes another way.
 const OUR_FIRST_UPLOAD: &str = "untrusted ConfigSet update";
+/// ZooKeeper logs this when a probe has stopped waiting for it.
+const ENDED_PROBE: &str = "Error closing a command socket";
 /// These only pass on an error that has its own line, on this pod or another.
-const ECHOES: [&str; 7] = [
+const ECHOES: [&str; 9] = [
+    "Expected mime type",
+    "Error trying to proxy request",
     "Remote error message",
     "Error from server at",
     "from shard",
@@ -31,8 +37,7 @@ const ECHOES: [&str; 7] = [
 ];
 
 /// The two most frequent of these errors that still occur, each in a sentence. Each error comes with its pod.
-pub fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &Snapshot) -> Vec<String> {
-    let seconds_ago = |entry: &Entry| snapshot.now.duration_since(entry.time).as_secs().max(0);
+fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &Snapshot) -> Vec<String> {
     // A leader logs errors whenever a replica of its shard is moved or restarted. No client sees those.
     let work = snapshot.status().condition("Progressing").filter(|_| !is_ailing);
     let is_from_our_work = |entry: &Entry| match work {
@@ -43,39 +48,77 @@ pub fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &S
     let counted = errors.iter().filter(|(pod, entry)| {
         let is_other_matter = is_search_for_backups(entry.cause())
             || entry.cause().contains(OUR_FIRST_UPLOAD)
+            || entry.lines[0].contains(ENDED_PROBE)
             || zookeeper_address(entry).is_some();
         !is_from_before_ready(pod, entry, snapshot) && !is_from_our_work(entry) && !is_other_matter
     });
-    let mut by_cause = BTreeMap::<String, Vec<&(String, Entry)>>::new();
-    for error in counted.filter(|(_, entry)| is_error(entry)) {
-        by_cause.entry(kind_of(&error.1)).or_default().push(error);
-    }
-    let mut kinds: Vec<_> = by_cause.into_values().collect();
-    kinds.iter_mut().for_each(|alike| alike.sort_by_key(|(_, entry)| Reverse(entry.time)));
-    kinds.retain(|alike| is_from_last_minute(&alike[0].1, snapshot.now));
+    let mut kinds = by_kind(counted.filter(|(_, entry)| is_error(entry)), snapshot);
     if !is_ailing && kinds.iter().map(Vec::len).sum::<usize>() < REPEATS {
         return Vec::new();
     }
     if !kinds.iter().all(|alike| is_echo(&alike[0].1)) {
         kinds.retain(|alike| !is_echo(&alike[0].1));
     }
-    kinds.sort_by_key(|alike| Reverse(alike.len()));
-    let tell = |alike: &Vec<&(String, Entry)>| {
-        let pods: BTreeSet<_> = alike.iter().map(|(pod, _)| pod).collect();
-        let collections: BTreeSet<_> = alike.iter().filter_map(|(_, entry)| entry.collection()).collect();
-        let about = if collections.is_empty() { String::new() } else { format!(", for {}", some_of(collections)) };
-        let (times, last) = (count(alike.len(), "time"), &alike[0].1);
-        format!(
-            "An error was logged {times} on {}{about}, last {} s ago: {}",
-            some_of(pods),
-            seconds_ago(last),
-            readable(last)
-        )
-    };
-    kinds.iter().take(2).map(tell).collect()
+    kinds.truncate(2);
+    // Solr's own exception mostly wraps another, which says more.
+    kinds.sort_by_key(|alike| alike[0].1.cause().starts_with("org.apache.solr.common.SolrException"));
+    kinds.iter().map(|alike| tell("An error", alike, snapshot)).collect()
 }
 
-pub(super) fn kind_of(error: &Entry) -> String {
+/// The same as findings. Errors that have stopped since the last change may be of a trouble that it has ended.
+pub fn errors_since(
+    change: Option<Timestamp>,
+    entries: &[(String, Entry)],
+    is_ailing: bool,
+    snapshot: &Snapshot,
+) -> Findings {
+    let later: BTreeSet<_> =
+        entries.iter().filter(|(_, it)| is_error(it) && Some(it.time) > change).map(|it| kind_of(&it.1)).collect();
+    let (lasting, ended): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(|(_, it)| later.contains(&kind_of(it)));
+    let before = |error: String| format!("Before the last change: {error}");
+    Findings {
+        roots: Vec::new(),
+        symptoms: frequent_errors(&lasting, is_ailing, snapshot),
+        remarks: frequent_errors(&ended, is_ailing, snapshot).into_iter().map(before).collect(),
+    }
+}
+
+/// The warning that a cloud at rest repeats most. Jetty only warns when it refuses a request.
+pub fn frequent_warning(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
+    let rest = snapshot.status().condition("Progressing").filter(|work| work.status == "False")?;
+    let counted = entries.iter().filter(|(pod, entry)| {
+        let is_at_rest = entry.time > rest.last_transition_time.0 && !is_from_before_ready(pod, entry, snapshot);
+        is_at_rest && entry.level == Level::Warn && !is_error(entry) && zookeeper_address(entry).is_none()
+    });
+    let kinds = by_kind(counted, snapshot);
+    kinds.first().filter(|alike| alike.len() >= REPEATS).map(|alike| tell("A warning", alike, snapshot))
+}
+
+/// The kinds that still occur, the most frequent first. In each the newest entry is first.
+fn by_kind<'a>(
+    entries: impl Iterator<Item = &'a (String, Entry)>,
+    snapshot: &Snapshot,
+) -> Vec<Vec<&'a (String, Entry)>> {
+    let mut by_cause = BTreeMap::<String, Vec<&(String, Entry)>>::new();
+    let recent = entries.filter(|(_, it)| snapshot.now.duration_since(it.time).as_secs() <= RECENT_SECONDS);
+    recent.for_each(|logged| by_cause.entry(kind_of(&logged.1)).or_default().push(logged));
+    let mut kinds: Vec<_> = by_cause.into_values().collect();
+    kinds.iter_mut().for_each(|alike| alike.sort_by_key(|(_, entry)| Reverse(entry.time)));
+    kinds.retain(|alike| is_from_last_minute(&alike[0].1, snapshot.now));
+    kinds.sort_by_key(|alike| Reverse(alike.len()));
+    kinds
+}
+
+fn tell(what: &str, alike: &[&(String, Entry)], snapshot: &Snapshot) -> String {
+    let pods: BTreeSet<_> = alike.iter().map(|(pod, _)| pod).collect();
+    let collections: BTreeSet<_> = alike.iter().filter_map(|(_, entry)| entry.collection()).collect();
+    let about = if collections.is_empty() { String::new() } else { format!(", for {}", some_of(collections)) };
+    let (times, last) = (count(alike.len(), "time"), &alike[0].1);
+    let seconds_ago = snapshot.now.duration_since(last.time).as_secs().max(0);
+    format!("{what} was logged {times} on {}{about}, last {seconds_ago} s ago: {}", some_of(pods), readable(last))
+}
+
+fn kind_of(error: &Entry) -> String {
     // One failure is logged under several wrappers' names.
     let message = error.cause().rsplit("Exception: ").next().unwrap_or_default();
     message.chars().filter(|c| !c.is_ascii_digit()).take(KIND_LENGTH).collect()
@@ -87,7 +130,7 @@ pub(super) fn is_from_before_ready(name: &str, entry: &Entry, snapshot: &Snapsho
     found.and_then(pod::ready_since).is_some_and(|since| entry.time < since)
 }
 
-pub(super) fn is_echo(entry: &Entry) -> bool {
+fn is_echo(entry: &Entry) -> bool {
     ECHOES.iter().any(|echo| entry.cause().contains(echo))
 }
 
@@ -116,6 +159,7 @@ pub fn unreachable_zookeeper(entries: &[(String, Entry)], snapshot: &Snapshot) -
 /// Without a document's content or a collection's state, and with a meaning where Solr gives only a file's name.
 fn readable(entry: &Entry) -> String {
     let cause = entry.cause().split("SolrInputDocument(").next().unwrap_or_default();
+    let cause = cause.split("<html").next().unwrap_or_default();
     let cause = cause.split(" saw state=").next().unwrap_or_default();
     if cause.contains(TRAGIC) {
         return "A leader's index writer has failed for good, so it stepped down. Check the index's files and the volume.".into();
@@ -123,6 +167,9 @@ fn readable(entry: &Entry) -> String {
     match cause.split_once(": ").filter(|(_, message)| message.starts_with(DATA_DIR) && !message.contains(' ')) {
         Some((_, file)) => {
             format!("Solr cannot use the file {}. Check its folder's permissions, and the volume.", excerpt(file))
+        }
+        None if cause.contains("KeeperErrorCode = NoAuth") => {
+            format!("{} ZooKeeper's ACL on that path refuses Solr.", sentence(&excerpt(cause)))
         }
         None => sentence(&excerpt(cause)),
     }
@@ -134,21 +181,16 @@ pub fn is_error(entry: &Entry) -> bool {
     (entry.level == Level::Error && entry.lines[0].contains("ERROR")) || entry.lines[0].contains(TRAGIC)
 }
 
-/// The collection that this entry says was deleted.
-pub fn deleted_collection(entry: &Entry) -> Option<&str> {
-    let (parameters, outcome) = entry.lines[0].split_once("path=/admin/collections params={")?.1.rsplit_once('}')?;
-    let is_deletion = parameters.split('&').any(|it| it == "action=DELETE") && outcome.starts_with(" status=0 ");
-    parameters.split('&').find_map(|it| it.strip_prefix("name=")).filter(|_| is_deletion)
-}
-
-/// A deleted collection leaves no trace in Solr's state, and Solr logs no error for its clients' requests.
-pub fn deletions(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
-    let named = entries.iter().filter_map(|(_, entry)| deleted_collection(entry));
-    // An upload of a config set tries it in a collection of its own.
-    let is_gone = |name: &&str| !snapshot.solr.settings.contains_key(*name) && !name.contains(".upload-");
-    let gone: BTreeSet<_> = named.filter(is_gone).map(excerpt).collect();
-    (snapshot.solr.cluster.is_ok() && !gone.is_empty())
-        .then(|| format!("Someone has just deleted the collection {}. Its clients get 404.", some_of(gone)))
+/// Explains a health check's error, if it says that the pod has a session and is no live node.
+pub fn dropped_from_live_nodes(pod: &str, health_error: &str, snapshot: &Snapshot) -> Option<String> {
+    health_error.contains("Not in live nodes").then(|| {
+        format!(
+            "Solr on {pod} is connected to ZooKeeper, but its entry in /live_nodes is gone. So it gets no requests, and no \
+             other replica can take over the shards that it leads. Only a restart brings the entry back. Run `{} --pod \
+             {pod} --waive not-live`.",
+            snapshot.names().command("rollout restart")
+        )
+    })
 }
 
 /// Whether ZooKeeper logs that Solr has seen more than it has itself.
@@ -250,6 +292,23 @@ mod tests {
     }
 
     #[test]
+    fn another_librarys_exception_is_told_before_solrs_own() {
+        let own = || logged("a", "org.apache.solr.common.SolrException: Error persisting managed schema");
+        let all = told(&[own(), own(), logged("a", "KeeperErrorCode = NoAuth for /configs")], false);
+        assert!(all.split('|').next().unwrap().ends_with("ZooKeeper's ACL on that path refuses Solr."), "{all}");
+    }
+
+    #[test]
+    fn an_error_that_has_stopped_since_a_change_is_not_the_cause() {
+        let told = |seconds: i64| {
+            let change = now() + jiff::SignedDuration::from_secs(seconds);
+            let found = errors_since(Some(change), &[logged("a", "Timeout")], true, &running(json!({}), &["0* 1"]));
+            [found.symptoms.len(), found.remarks.len()]
+        };
+        assert_eq!([told(-5), told(5)], [[1, 0], [0, 1]]);
+    }
+
+    #[test]
     fn an_echo_gives_way_to_its_cause_and_shows_no_document() {
         let echo = || logged("a", "Remote error message: ERROR adding document SolrInputDocument(fields: [card=1234])");
         assert!(told(&[echo()], true).ends_with("ERROR adding document."));
@@ -317,15 +376,25 @@ mod tests {
     }
 
     #[test]
-    fn a_deletion_is_told_only_if_it_succeeded_and_the_collection_is_gone() {
-        let told = |parameters: &str, status: u16| {
-            let line = format!("INFO path=/admin/collections params={{{parameters}}} status={status} QTime=6");
+    fn a_lost_entry_in_live_nodes_is_told_apart_from_a_lost_session() {
+        let told = |error| dropped_from_live_nodes("a", error, &running(json!({}), &["0* 1"]));
+        assert!(told("Host Unavailable: Not in live nodes as per zk").unwrap().contains("--pod a --waive not-live"));
+        assert_eq!(told("Host Unavailable: Not connected to zk"), None);
+    }
+
+    #[test]
+    fn a_warning_is_told_only_if_it_repeats_in_a_cloud_at_rest() {
+        let line = "2027-01-01 12:00:00.001 WARN  (qtp-1) [] o.e.j.h.HttpParser URI is too large >512";
+        let told = |times: usize, is_working: &str| {
             let mut snapshot = running(json!({}), &["0* 1"]);
-            snapshot.solr.settings = [("docs".to_owned(), CollectionSettings::default())].into();
-            deletions(&[("a".into(), Entry::new(now(), line))], &snapshot)
+            let work = json!({ "type": "Progressing", "status": is_working, "reason": "", "message": "", "lastTransitionTime": "2027-01-01T11:00:00Z" });
+            snapshot.cloud.status = serde_json::from_value(json!({ "conditions": [work] })).unwrap();
+            frequent_warning(&vec![("a".into(), Entry::new(now(), line.into())); times], &snapshot)
         };
-        assert!(told("name=films&action=DELETE", 0).unwrap().contains("deleted the collection films"));
-        assert_eq!(told("name=films&action=DELETE", 400), None);
-        assert_eq!([told("action=DELETE&name=docs", 0), told("action=DELETEALIAS&name=films", 0)], [None, None]);
+        assert_eq!(
+            told(3, "False").unwrap(),
+            "A warning was logged 3 times on a, last 0 s ago: URI is too large >512."
+        );
+        assert_eq!([told(2, "False"), told(3, "True")], [None, None]);
     }
 }

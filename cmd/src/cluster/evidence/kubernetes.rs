@@ -1,0 +1,37 @@
+//! The Events, claims and EndpointSlices that may explain a trouble.
+
+use k8s_openapi::api::core::v1::{Event, PersistentVolumeClaim, Pod};
+use k8s_openapi::api::discovery::v1::EndpointSlice;
+use kube::api::ListParams;
+use solrcloud_core::evaluation::evidence::kubernetes::{
+    disowned_pod, latest_warning, missing_pod, new_claim, recent_exit,
+};
+use solrcloud_core::evaluation::evidence::services::misrouting;
+use solrcloud_core::model::pod;
+use solrcloud_core::model::snapshot::Snapshot;
+
+use crate::cluster::Cloud;
+
+pub(super) async fn replaced_claim(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+    snapshot.solr.core_faults.keys().next()?;
+    let claims = cloud.api::<PersistentVolumeClaim>().list(&ListParams::default().labels(&cloud.label())).await.ok()?;
+    new_claim(&claims.items, snapshot)
+}
+
+pub(super) async fn relabelled_pod(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+    let (set, name) = missing_pod(snapshot)?;
+    disowned_pod(set, &cloud.api::<Pod>().get(&name).await.ok()?)
+}
+
+pub(super) async fn misrouted_service(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+    let slices = cloud.api::<EndpointSlice>().list(&ListParams::default().labels(&cloud.label())).await.ok()?;
+    misrouting(&slices.items, snapshot)
+}
+
+pub(super) async fn warning_event(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+    let is_troubled = |pod: &&Pod| !pod::containers_are_ready(pod) || recent_exit(pod, snapshot.now).is_some();
+    snapshot.objects.pods.iter().find(is_troubled)?;
+    let warnings = ListParams::default().fields("type=Warning,involvedObject.apiVersion=v1");
+    let events = cloud.api::<Event>().list(&warnings).await.ok()?;
+    latest_warning(&events.items, snapshot)
+}

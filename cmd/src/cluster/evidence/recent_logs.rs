@@ -1,0 +1,75 @@
+//! The end of the pods' logs, and what it says.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use kube::ResourceExt;
+use solrcloud_core::evaluation::changes::LONGEST_AGO;
+use solrcloud_core::evaluation::changes::calls::change_in;
+use solrcloud_core::evaluation::evidence::findings::Findings;
+use solrcloud_core::evaluation::evidence::requests::{
+    circuit_breaker, is_troubled_request, missing_permission, slow_requests,
+};
+use solrcloud_core::evaluation::evidence::root::system_fault;
+use solrcloud_core::evaluation::evidence::solr::{errors_since, frequent_warning, unreachable_zookeeper};
+use solrcloud_core::model::log::{Entry, Level};
+use solrcloud_core::model::pod;
+use solrcloud_core::model::snapshot::Snapshot;
+use tokio::time::timeout;
+
+use crate::cloud_view::CloudView;
+use crate::cluster::{Cloud, logs};
+
+const LOG_PATIENCE: Duration = Duration::from_secs(3);
+const MOST_LOGS: usize = 6;
+
+/// The entries that may name a cause, by pod.
+#[derive(Default)]
+pub struct RecentLogs(BTreeMap<String, Vec<Entry>>);
+
+impl RecentLogs {
+    /// Picks the pods by what Kubernetes knows. So they can be read while Solr is being asked.
+    pub async fn of(cloud: &Cloud, snapshot: &Snapshot) -> Self {
+        let mut pods: Vec<_> = snapshot.solr_pods().into_values().collect();
+        pods.sort_by_key(|pod| pod::is_ready(pod));
+        let zookeeper = snapshot.zookeeper_pods().filter(|pod| !pod::is_ready(pod));
+        Self::default().and_of(cloud, zookeeper.chain(pods).map(ResourceExt::name_any).collect()).await
+    }
+
+    /// Every entry with its pod, also from the pods that only Solr's state shows to be troubled.
+    pub(super) async fn entries(self, cloud: &Cloud, cloud_view: &CloudView) -> Vec<(String, Entry)> {
+        let troubled = cloud_view.pods.iter().filter(|pod| pod.state != "Ready").map(|pod| pod.name.clone());
+        let all = self.and_of(cloud, troubled.collect()).await.0.into_iter();
+        all.flat_map(|(pod, entries)| entries.into_iter().map(move |it| (pod.clone(), it))).collect()
+    }
+
+    /// A slow log costs only its own entries.
+    async fn and_of(mut self, cloud: &Cloud, mut pods: Vec<String>) -> Self {
+        let is_wanted = |it: &Entry| it.level >= Level::Warn || is_troubled_request(it) || change_in(it).is_some();
+        pods.truncate(MOST_LOGS);
+        pods.retain(|pod| !self.0.contains_key(pod));
+        let asked =
+            pods.iter().map(|pod| timeout(LOG_PATIENCE, logs::recent(cloud, pod, LONGEST_AGO.as_secs(), is_wanted)));
+        let found = join_all(asked).await.into_iter().map(Result::unwrap_or_default);
+        self.0.extend(pods.into_iter().zip(found));
+        self
+    }
+}
+
+/// The symptoms are the errors that Solr keeps logging.
+pub(super) fn findings(
+    entries: &[(String, Entry)],
+    last_change: Option<Timestamp>,
+    cloud_view: &CloudView,
+) -> Findings {
+    let (snapshot, is_degraded) = (&cloud_view.snapshot, cloud_view.degradation.is_some());
+    let is_ailing = cloud_view.holding("Stalled").is_some() || (is_degraded && cloud_view.progress().is_none());
+    let found = |all: &[fn(&_, &_) -> Option<String>]| all.iter().filter_map(|find| find(entries, snapshot)).collect();
+    errors_since(last_change, entries, is_ailing, snapshot).and(Findings {
+        roots: found(&[system_fault, circuit_breaker, unreachable_zookeeper]),
+        symptoms: Vec::new(),
+        remarks: found(&[missing_permission, slow_requests, frequent_warning]),
+    })
+}
