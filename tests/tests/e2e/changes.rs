@@ -37,6 +37,15 @@ pub fn status_names_a_change_that_leaves_no_error(cloud: &Cloud) {
     cloud.solr("admin/collections?action=DELETEALIAS&name=search");
     status_says(cloud, &["All documents of tuned were deleted", "The alias search was deleted"]);
 
+    let slice = json!({
+        "apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice", "addressType": "IPv4",
+        "metadata": { "name": "left", "labels": { "kubernetes.io/service-name": "books-solrcloud-common" } },
+        "endpoints": [{ "addresses": [cloud.get("pod books-solrcloud-zookeeper-0")["status"]["podIP"]] }],
+    });
+    cloud.apply(&slice).ok();
+    status_says(cloud, &["Check the EndpointSlice left."]);
+    cloud.kubectl("delete endpointslice left").ok();
+
     cloud.post("admin/authentication", &json!({ "set-user": { "stranger": "hunter2" } }));
     eventually(20, "Solr knows the user", || cloud.curl("-u stranger:hunter2", "tuned/select").out.contains("403"));
     (0..3).for_each(|_| drop(cloud.curl("-u stranger:hunter2", "tuned/select")));

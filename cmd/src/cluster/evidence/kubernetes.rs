@@ -6,7 +6,7 @@ use kube::api::ListParams;
 use solrcloud_core::evaluation::evidence::kubernetes::{
     disowned_pod, latest_warning, missing_pod, new_claim, recent_exit,
 };
-use solrcloud_core::evaluation::evidence::services::misrouting;
+use solrcloud_core::evaluation::evidence::services::{misrouting, slice_selector};
 use solrcloud_core::model::pod;
 use solrcloud_core::model::snapshot::Snapshot;
 
@@ -24,7 +24,8 @@ pub(super) async fn relabelled_pod(cloud: &Cloud, snapshot: &Snapshot) -> Option
 }
 
 pub(super) async fn misrouted_service(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
-    let slices = cloud.api::<EndpointSlice>().list(&ListParams::default().labels(&cloud.label())).await.ok()?;
+    let slices =
+        cloud.api::<EndpointSlice>().list(&ListParams::default().labels(&slice_selector(snapshot))).await.ok()?;
     misrouting(&slices.items, snapshot)
 }
 

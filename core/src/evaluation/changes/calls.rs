@@ -13,8 +13,18 @@ const NO_SETTINGS: [&str; 5] = ["action", "collection", "wt", "async", "indent"]
 
 /// The change that this entry records. Moves and hand-offs are left out, because the conditions tell of them.
 pub fn change_in(entry: &Entry) -> Option<RecentChange> {
+    Some(RecentChange { time: entry.time, what: excerpt(&of_security(entry).or_else(|| of_request(entry))?) })
+}
+
+/// A Solr that shuts the plugin out cannot be asked when security.json was written.
+fn of_security(entry: &Entry) -> Option<String> {
+    let plugin = entry.cause().strip_prefix("Initializing authentication plugin: ")?;
+    (!entry.lines[0].contains(" (main) ")).then(|| format!("security.json in ZooKeeper now asks for {plugin}."))
+}
+
+fn of_request(entry: &Entry) -> Option<String> {
     let call = entry.request().filter(|call| call.status.is_none_or(|status| status == 0))?;
-    let what = match call.path {
+    Some(match call.path {
         "/admin/collections" => of_collections(&call)?,
         // Solr's own calls from node to node have `qt`.
         "/admin/cores" if call.get("qt").is_none() => of_cores(&call)?,
@@ -24,8 +34,7 @@ pub fn change_in(entry: &Entry) -> Option<RecentChange> {
         "/admin/info/logging" => format!("A log level was set: {}.", call.get("set")?),
         "/replication" => of_replication(&call, entry.core()?)?,
         _ => of_update(&call, entry.collection()?)?,
-    };
-    Some(RecentChange { time: entry.time, what: excerpt(&what) })
+    })
 }
 
 /// Whether the cloud still is as the call has left it. The call that undid it may be in a log that is gone.
@@ -192,6 +201,17 @@ mod tests {
         let write = |parameters: &str| told(&format!("/update params={{{parameters}}}{{add=[1 (17)]}} 0 5"));
         assert!(write("overwrite=false").unwrap().contains("is now there twice"));
         assert_eq!(write("overwrite=true"), None);
+    }
+
+    #[test]
+    fn authentication_is_a_change_unless_solr_is_starting() {
+        let told = |thread: &str| {
+            let line = format!(
+                "2027-01-01 12:00:00.001 INFO  ({thread}) [] Log Initializing authentication plugin: solr.Basic"
+            );
+            change_in(&Entry::new(now(), line)).is_some()
+        };
+        assert_eq!(["zkCallback-1", "main"].map(told), [true, false]);
     }
 
     #[test]

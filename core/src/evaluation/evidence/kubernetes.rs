@@ -163,6 +163,7 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
             " So Kubernetes has stopped Solr and started it again. Check the livenessProbe, and Solr's load."
         }
         () if is_refusal(message) => " Solr runs, but does not let the probe in. Check its IP lists and security.json.",
+        () if is_wrong_path(message) && snapshot.solr.failed_to_start.contains(&pod.name_any()) => "",
         () if is_wrong_path(message) => " Solr answers, but has no such path. Correct the path of that probe.",
         () if listens_on_loopback(pod, message, snapshot) => {
             " Solr does answer inside its pod, so it seems to listen only on 127.0.0.1. Remove SOLR_JETTY_HOST, or \

@@ -58,6 +58,8 @@ pub fn unloadable(pod: &str, core: &str, cause: &str) -> String {
 
 /// The config set that this error of a starting Solr is about.
 pub fn unloadable_config<'a>(error: &str, snapshot: &'a Snapshot) -> Option<&'a str> {
+    // Then the set could not be read, and may be fine.
+    let error = Some(error).filter(|error| !error.contains("ConnectionLoss") && !error.contains("Session expired"))?;
     let core = error.split_once("Could not load conf for core ")?.1.split(':').next()?;
     let shards = &snapshot.solr.cluster.as_ref().ok()?.shards;
     let collection = &shards.iter().find(|shard| shard.replicas.iter().any(|it| it.core == core))?.collection;
@@ -75,14 +77,17 @@ pub fn broken_config(pod: &str, set: &str, error: &str, finding: Option<String>)
     )
 }
 
-/// Quotes the first error of a starting Solr. Its JSON parser does not say which file it was reading.
+/// Quotes the first error of a starting Solr. Its parsers do not say which file they were reading.
 pub fn first_error(pod: &str, error: &str) -> String {
-    let meaning = match error.contains("noggit.JSONParser$ParseException") {
-        true => {
+    let meaning = match () {
+        () if error.contains("noggit.JSONParser$ParseException") => {
             "A JSON file in ZooKeeper is not valid, so no pod can start. It is a collection's state.json, or \
              clusterprops.json, aliases.json or security.json. Correct it with `solr zk cp` in a running pod. "
         }
-        false => "",
+        () if error.starts_with("org.xml.sax.SAXParseException") => {
+            "An XML file is not valid. If Solr does not start at all, it is solr.xml. "
+        }
+        () => "",
     };
     format!("{meaning}The first error in the log of {pod} is: {error}")
 }

@@ -6,15 +6,25 @@ use kube::ResourceExt;
 
 use crate::model::names;
 use crate::model::pod;
-use crate::model::snapshot::{Snapshot, has_technology};
+use crate::model::snapshot::Snapshot;
 use crate::support::text::{excerpt, shell_word};
 
 const SERVICE_NAME: &str = "kubernetes.io/service-name";
 /// Kubernetes lists a pod that has become ready within this time.
 const LISTING_SECONDS: i64 = 10;
+const MOST_NODES: usize = 50;
 
 fn ready_endpoints(slice: &EndpointSlice) -> impl Iterator<Item = &Endpoint> {
     slice.endpoints.iter().filter(|it| it.conditions.as_ref().is_none_or(|it| it.ready != Some(false)))
+}
+
+/// Selects the slices of the Services that clients and nodes call. One that a person has made has no other label.
+pub fn slice_selector(snapshot: &Snapshot) -> String {
+    let names = snapshot.names();
+    let nodes = snapshot.solr_pods().into_keys().take(MOST_NODES).map(|ordinal| names.part(ordinal));
+    let services = ["common", "headless", "zookeeper-client"].map(|part| names.part(part)).into_iter().chain(nodes);
+    // A label cannot hold a longer name, so no such Service exists.
+    format!("{SERVICE_NAME} in ({})", services.filter(|name| name.len() < 64).collect::<Vec<_>>().join(","))
 }
 
 /// A Service of Solr or ZooKeeper that leads to something else, or a common Service that leads nowhere.
@@ -25,9 +35,7 @@ pub fn misrouting(slices: &[EndpointSlice], snapshot: &Snapshot) -> Option<Strin
     let mut services: Vec<_> = services.collect();
     services.sort_by_key(|(service, _)| **service != common);
     let is_member = |name: &str| names.ordinal(name).is_some() || name.starts_with(&names.part("zookeeper-"));
-    let ours =
-        services.iter().filter(|(_, it)| has_technology(*it, names::SOLR) || has_technology(*it, names::ZOOKEEPER));
-    let stranger = ours.into_iter().find_map(|(service, slice)| {
+    let stranger = services.iter().find_map(|(service, slice)| {
         ready_endpoints(slice).find_map(|endpoint| match endpoint.target_ref.as_ref().and_then(|it| it.name.as_ref()) {
             Some(name) => (!is_member(name)).then(|| {
                 format!(
@@ -69,7 +77,7 @@ mod tests {
     use crate::testing::running;
 
     fn told(endpoints: Value) -> Option<String> {
-        let labels = json!({ SERVICE_NAME: "books-solrcloud-common", names::TECHNOLOGY_LABEL: names::SOLR });
+        let labels = json!({ SERVICE_NAME: "books-solrcloud-common" });
         let slice =
             json!({ "metadata": { "name": "a", "labels": labels }, "addressType": "IPv4", "endpoints": endpoints });
         let mut snapshot = running(json!({}), &["0* 1"]);
@@ -92,6 +100,13 @@ mod tests {
         assert!(to("debug", true).unwrap().contains("sends requests to the pod debug"));
         assert_eq!([to("debug", false), to("books-solrcloud-1", true)], [None, None]);
         assert!(told(json!([{ "addresses": ["10.0.0.9"] }])).unwrap().contains("Check the EndpointSlice a."));
+    }
+
+    #[test]
+    fn slices_are_selected_by_their_service_alone() {
+        let selector = slice_selector(&running(json!({}), &["0* 1"]));
+        assert!(selector.starts_with("kubernetes.io/service-name in (books-solrcloud-common,"), "{selector}");
+        assert!(selector.ends_with("-1,books-solrcloud-2)"), "{selector}");
     }
 
     #[test]
