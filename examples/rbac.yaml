@@ -14,7 +14,10 @@ rules:
   - apiGroups: [""]
     resources: [pods, events, services, persistentvolumeclaims]
     verbs: [list, watch]
-  # `status` checks where the Services lead.
+  # `status` checks where the Services lead, and that no two budgets select one pod.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [list]

@@ -1,8 +1,10 @@
-//! The Events, claims and EndpointSlices that may explain a trouble.
+//! The Events, claims, budgets and EndpointSlices that may explain a trouble.
 
 use k8s_openapi::api::core::v1::{Event, PersistentVolumeClaim, Pod};
 use k8s_openapi::api::discovery::v1::EndpointSlice;
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use kube::api::ListParams;
+use solrcloud_core::evaluation::evidence::budgets::overlapping;
 use solrcloud_core::evaluation::evidence::kubernetes::{
     disowned_pod, latest_warning, missing_pod, new_claim, recent_exit,
 };
@@ -21,6 +23,10 @@ pub(super) async fn replaced_claim(cloud: &Cloud, snapshot: &Snapshot) -> Option
 pub(super) async fn relabelled_pod(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
     let (set, name) = missing_pod(snapshot)?;
     disowned_pod(set, &cloud.api::<Pod>().get(&name).await.ok()?)
+}
+
+pub(super) async fn second_budget(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+    overlapping(&cloud.api::<PodDisruptionBudget>().list(&ListParams::default()).await.ok()?.items, snapshot)
 }
 
 pub(super) async fn misrouted_service(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {

@@ -45,7 +45,7 @@ async fn in_time<T: Default>(reading: impl Future<Output = T>) -> T {
 
 pub async fn gather(cloud: &Cloud, cloud_view: &CloudView, logs: RecentLogs) -> Evidence {
     let (snapshot, layout) = (&cloud_view.snapshot, Layout::of(cloud_view.cloud_state()));
-    let (of_solr, data_loss, claim, label, settings, route, dropped, leader, stale, at_start, event) = futures::join!(
+    let (of_solr, data_loss, claim, label, settings, route, dropped, leader, stale, at_start, event, budget) = futures::join!(
         of_solr(cloud, cloud_view, logs),
         in_time(zookeeper::data_loss(cloud, snapshot)),
         in_time(kubernetes::replaced_claim(cloud, snapshot)),
@@ -57,6 +57,7 @@ pub async fn gather(cloud: &Cloud, cloud_view: &CloudView, logs: RecentLogs) -> 
         in_time(zookeeper::stale_state(cloud, &layout, snapshot)),
         in_time(start::obstacle(cloud, cloud_view)),
         in_time(kubernetes::warning_event(cloud, snapshot)),
+        in_time(kubernetes::second_budget(cloud, snapshot)),
     );
     let (SolrsSide { findings, mut changes, has_errors }, names) = (of_solr, snapshot.names());
     changes.extend(last_edit(snapshot, event.is_some() || has_failing_pods(cloud_view)));
@@ -68,7 +69,10 @@ pub async fn gather(cloud: &Cloud, cloud_view: &CloudView, logs: RecentLogs) -> 
     let of_pods = Findings {
         roots: [out_of_memory(snapshot), at_start, restarting_sidecar(snapshot)].into_iter().flatten().collect(),
         symptoms: event.into_iter().collect(),
-        remarks: hidden_collection(snapshot, documents).into_iter().chain(unlike_counts(&layout, &names)).collect(),
+        remarks: [hidden_collection(snapshot, documents), unlike_counts(&layout, &names), budget]
+            .into_iter()
+            .flatten()
+            .collect(),
     };
     let all = Findings { roots: around.collect(), ..Findings::default() }.and(findings).and(of_pods);
     let (cause, warnings) = all.cause_and_warnings();

@@ -6,7 +6,6 @@ use std::time::Duration;
 use futures::future::join_all;
 use jiff::Timestamp;
 use kube::ResourceExt;
-use solrcloud_core::evaluation::changes::LONGEST_AGO;
 use solrcloud_core::evaluation::changes::calls::change_in;
 use solrcloud_core::evaluation::evidence::findings::Findings;
 use solrcloud_core::evaluation::evidence::requests::{
@@ -24,6 +23,8 @@ use crate::cluster::{Cloud, logs};
 
 const LOG_PATIENCE: Duration = Duration::from_secs(3);
 const MOST_LOGS: usize = 6;
+/// Probes and polls fill the log of an idle pod, and reading it is the slowest part of `status`.
+const LOG_SECONDS: i64 = 15 * 60;
 
 /// The entries that may name a cause, by pod.
 #[derive(Default)]
@@ -50,8 +51,7 @@ impl RecentLogs {
         let is_wanted = |it: &Entry| it.level >= Level::Warn || is_troubled_request(it) || change_in(it).is_some();
         pods.truncate(MOST_LOGS);
         pods.retain(|pod| !self.0.contains_key(pod));
-        let asked =
-            pods.iter().map(|pod| timeout(LOG_PATIENCE, logs::recent(cloud, pod, LONGEST_AGO.as_secs(), is_wanted)));
+        let asked = pods.iter().map(|pod| timeout(LOG_PATIENCE, logs::recent(cloud, pod, LOG_SECONDS, is_wanted)));
         let found = join_all(asked).await.into_iter().map(Result::unwrap_or_default);
         self.0.extend(pods.into_iter().zip(found));
         self
@@ -68,7 +68,9 @@ pub(super) fn findings(
     let is_ailing = cloud_view.holding("Stalled").is_some() || (is_degraded && cloud_view.progress().is_none());
     let found = |all: &[fn(&_, &_) -> Option<String>]| all.iter().filter_map(|find| find(entries, snapshot)).collect();
     errors_since(last_change, entries, is_ailing, snapshot).and(Findings {
-        roots: found(&[system_fault, circuit_breaker, unreachable_zookeeper]),
+        // A fault of the system also ends Solr's sessions with ZooKeeper.
+        roots: system_fault(entries, snapshot)
+            .map_or_else(|| found(&[circuit_breaker, unreachable_zookeeper]), |it| vec![it]),
         symptoms: Vec::new(),
         remarks: found(&[missing_permission, slow_requests, frequent_warning]),
     })

@@ -10,8 +10,7 @@ use std::collections::HashSet;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-/// How far back changes are looked for.
-pub const LONGEST_AGO: SignedDuration = SignedDuration::from_hours(1);
+const LONGEST_AGO: SignedDuration = SignedDuration::from_hours(1);
 const MOST_TOLD: usize = 3;
 
 /// One change to a cloud.

@@ -1,5 +1,6 @@
 //! The causes of trouble that Solr's state does not explain.
 
+pub mod budgets;
 pub mod config;
 pub mod findings;
 pub mod kubernetes;

@@ -121,6 +121,13 @@ fn tell(what: &str, alike: &[&(String, Entry)], snapshot: &Snapshot) -> String {
 fn kind_of(error: &Entry) -> String {
     // One failure is logged under several wrappers' names.
     let message = error.cause().rsplit("Exception: ").next().unwrap_or_default();
+    // Each document has its own id.
+    let message =
+        message.split_once("[doc=").and_then(|(_, rest)| rest.split_once(']')).map_or(message, |(_, rest)| rest);
+    let message = message
+        .split_once("document id ")
+        .and_then(|(_, rest)| rest.split_once("; "))
+        .map_or(message, |(_, rest)| rest);
     message.chars().filter(|c| !c.is_ascii_digit()).take(KIND_LENGTH).collect()
 }
 
@@ -306,6 +313,14 @@ mod tests {
             [found.symptoms.len(), found.remarks.len()]
         };
         assert_eq!([told(-5), told(5)], [[1, 0], [0, 1]]);
+    }
+
+    #[test]
+    fn one_error_in_several_documents_is_one_kind() {
+        for error in ["[doc=ID] missing required field: isbn", "Exception writing document id ID to the index; bad"] {
+            let all = ["x", "y", "z"].map(|id| logged("a", &error.replace("ID", id)));
+            assert!(told(&all, false).contains("3 times"), "{error}");
+        }
     }
 
     #[test]
