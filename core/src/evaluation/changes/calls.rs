@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::RecentChange;
+use super::{RecentChange, SECURITY_WRITTEN};
 use crate::model::cluster_state::Settings;
 use crate::model::log::{Entry, LoggedRequest};
 use crate::support::settings::shown_setting;
@@ -16,10 +16,10 @@ pub fn change_in(entry: &Entry) -> Option<RecentChange> {
     Some(RecentChange { time: entry.time, what: excerpt(&of_security(entry).or_else(|| of_request(entry))?) })
 }
 
-/// A Solr that shuts the plugin out cannot be asked when security.json was written.
+/// A Solr that refuses us cannot be asked when security.json was written.
 fn of_security(entry: &Entry) -> Option<String> {
-    let plugin = entry.cause().strip_prefix("Initializing authentication plugin: ")?;
-    (!entry.lines[0].contains(" (main) ")).then(|| format!("security.json in ZooKeeper now asks for {plugin}."))
+    let is_loaded = entry.cause().starts_with("Initializing authentication plugin: ");
+    (is_loaded && !entry.lines[0].contains(" (main) ")).then(|| SECURITY_WRITTEN.into())
 }
 
 fn of_request(entry: &Entry) -> Option<String> {

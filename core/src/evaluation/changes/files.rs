@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::{RecentChange, is_recent};
+use super::{RecentChange, SECURITY_WRITTEN, is_recent};
 use crate::model::config_set::{SCHEMAS, Written};
 use crate::model::snapshot::Snapshot;
 use crate::support::settings::settings_in;
@@ -82,7 +82,7 @@ impl ChangedFile {
             // A pod writes the cluster's properties when it starts.
             _ if self.name == CLUSTER_PROPERTIES => return None,
             Some(Some(_)) => " It sets nothing now.".into(),
-            None if self.name == SECURITY => " It has Solr's users, passwords and permissions.".into(),
+            None if self.name == SECURITY => return Some(RecentChange { time: self.time, what: SECURITY_WRITTEN.into() }),
             None if SCHEMAS.contains(&self.name.as_str()) => {
                 " If a field's type or analysis has changed, searches miss older documents until they are indexed again.".into()
             }

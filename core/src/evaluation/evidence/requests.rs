@@ -35,7 +35,10 @@ fn refusal(entry: &Entry) -> Option<(String, String)> {
     let all = (message.starts_with(NO_ROLE) || message.starts_with(NO_USER)).then(|| entry.lines.concat())?;
     let permission = all.split_once("\"name\":\"")?.1.split('"').next()?;
     let user = match all.split_once("The principal ") {
-        Some((_, rest)) => rest.rsplit("username=").next()?.split([',', ']', ' ']).next()?,
+        // The second form is for a request that another node has passed on.
+        Some((_, rest)) => {
+            rest.rsplit("username=").next()?.trim_start_matches("[principal: ").split([',', ']', ' ']).next()?
+        }
         None => "clients with no password",
     };
     let is_ours = entry.collection().is_none() && !matches!(permission, "read" | "update");
@@ -129,6 +132,8 @@ mod tests {
             format!(r#"{NO_ROLE} {{"name":"update"}}, The principal BasicAuthUserPrincipal[username=app,pwd=*] does"#);
         let told = thrice(missing_permission, "", &no_role).unwrap();
         assert!(told.contains("3 requests of app in the last minute, for lack of the permission update."), "{told}");
+        let passed_on = format!(r#"{NO_ROLE} {{"name":"read"}}, The principal [principal: app] does"#);
+        assert!(thrice(missing_permission, "", &passed_on).unwrap().contains("requests of app in"));
         assert_eq!(thrice(missing_permission, "", &format!(r#"{NO_USER} {{"name":"k8s-status"}}"#)), None);
     }
 }
