@@ -92,7 +92,7 @@ impl ChangedFile {
         let place = if self.set.is_some() { format!("the config of {}", some_of(users)) } else { "ZooKeeper".into() };
         Some(RecentChange {
             time: self.time,
-            what: format!("{} in {place} was written.{meaning}", excerpt(&self.name)),
+            what: format!("{} in {place} was changed.{meaning}", excerpt(&self.name)),
         })
     }
 }
@@ -135,7 +135,7 @@ mod tests {
         assert_eq!(
             told(Some("shop"), "configoverlay.json", r#"{"znodeVersion": 1, "props": {"commit": {"maxTime": -1}}}"#)
                 .unwrap(),
-            "configoverlay.json in the config of docs was written. It sets commit.maxTime=-1."
+            "configoverlay.json in the config of docs was changed. It sets commit.maxTime=-1."
         );
         assert_eq!(told(None, CLUSTER_PROPERTIES, r#"{"urlScheme": "http"}"#), None);
         assert!(told(None, CLUSTER_PROPERTIES, "{a").unwrap().ends_with("It is not valid JSON."));

@@ -14,7 +14,7 @@ const LONGEST_AGO: SignedDuration = SignedDuration::from_hours(1);
 const MOST_TOLD: usize = 3;
 /// ZooKeeper and the log both tell of this. With one wording it is told once.
 const SECURITY_WRITTEN: &str =
-    "security.json in ZooKeeper was written. It has Solr's users, passwords and permissions.";
+    "security.json in ZooKeeper was changed. It has Solr's users, passwords and permissions.";
 
 /// One change to a cloud.
 #[derive(Clone, Debug, PartialEq, Serialize)]
