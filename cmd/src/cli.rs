@@ -5,10 +5,11 @@ use clap::{Parser, Subcommand};
 use crate::backup::{self, restore};
 use crate::cluster::Connection;
 use crate::collections::{alias, api, collection, configset};
-use crate::diagnose::{check, logs, report, status, timeline, top, ui};
+use crate::diagnose::{check, explain, logs, report, status, timeline, top, ui};
 use crate::replicas::moves;
 use crate::rollout::{control, follow, history, plan, restart, schedule};
 use crate::setup::{install, version};
+use crate::slowness::threads;
 use crate::tui;
 use crate::users::user;
 
@@ -39,10 +40,14 @@ pub enum Command {
     Status(status::Args),
     /// Open the live screen
     Watch(tui::Args),
-    /// Show heap, disk, documents, request rates and latency
+    /// Show heap, disk, documents, request rates and latency, or the slowest queries
     Top(top::Args),
     /// Find what is wrong before users do
     Check(check::Args),
+    /// Say what a finding means, and what to do about it
+    Explain(explain::Args),
+    /// Show a pod's busiest threads, grouped by their stack
+    Threads(threads::Args),
     /// Print the logs of all pods as one
     Logs(logs::Args),
     /// List the last rollouts, moves, backups, stalls and crashes

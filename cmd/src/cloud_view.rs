@@ -8,16 +8,17 @@ use solrcloud_core::cloud::layout::Layout;
 use solrcloud_core::cloud::pod;
 use solrcloud_core::cloud::shard_health::ShardHealth;
 use solrcloud_core::cloud::snapshot::Snapshot;
+use solrcloud_core::diagnosis::code::Code;
+use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::evaluation::{Evaluation, evaluate};
 use solrcloud_core::operation::request::Ask;
 use solrcloud_core::operation::requests;
 use solrcloud_core::rollout::plan::words::unreadable_state;
 use solrcloud_core::rollout::{canary, verdicts};
 use solrcloud_core::solr_state::usage::{self, UsageRow};
-use solrcloud_core::status::stall_words::refused_request;
-use solrcloud_core::status::{self, health};
 use solrcloud_core::support::text::{count, some_of};
 use solrcloud_core::zookeeper;
+use solrcloud_core::{diagnosis, status};
 
 use crate::diagnose::usage_table::UNKNOWN;
 use crate::output::{length, table};
@@ -36,9 +37,8 @@ pub struct CloudView {
     /// The figures of `pods` and of `collections`, in the same order.
     pub pod_usage: Vec<UsageRow>,
     pub collection_usage: Vec<UsageRow>,
-    /// The worst that is wrong with the shards or pods right now.
-    pub degradation: Option<String>,
-    pub placement_warnings: Vec<String>,
+    /// What the snapshot shows to be wrong, with the stored stall. The first that degrades the cloud is the worst.
+    pub findings: Vec<Finding>,
     pub coverage: Coverage,
 }
 
@@ -54,11 +54,14 @@ impl CloudView {
         let (pods, collections) =
             (pod_rows(&snapshot, &evaluation, &layout), collection_rows(&layout, &collection_usage));
         let shards = layout.shards.iter().map(shard_row).collect();
-        let is_working = snapshot.status().holding("Progressing").is_some();
-        let degradation = health::summary(&layout, is_working);
+        let mut findings = diagnosis::findings(&snapshot, &evaluation, &layout);
+        // Only the controller tries the common Service, and it waits before it calls that a stall.
+        let status = snapshot.status();
+        let unreachable = status.condition("Ready").filter(|it| Code::of(it) == Some(Code::ServiceUnreachable));
+        let unreachable = unreachable.map(|ready| Finding { is_stall: false, ..Finding::of_stall(ready) });
+        findings.extend(status.holding("Stalled").map(Finding::of_stall).or(unreachable));
         let is_seen = is_apache || requests::are_all_seen(&snapshot);
         let coverage = Coverage::of(&snapshot);
-        let placement_warnings = health::placement_warnings(&layout);
         Self {
             snapshot,
             evaluation,
@@ -69,8 +72,7 @@ impl CloudView {
             shards,
             pod_usage,
             collection_usage,
-            degradation,
-            placement_warnings,
+            findings,
             coverage,
         }
     }
@@ -88,7 +90,22 @@ impl CloudView {
         self.conditions.iter().find(|condition| condition.type_ == kind && condition.status == "True")
     }
 
-    /// The cloud in a word and a sentence.
+    pub fn stall(&self) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.is_stall)
+    }
+
+    /// The worst that is wrong with the shards or pods right now.
+    pub fn degradation(&self) -> Option<&Finding> {
+        self.findings.iter().find(|it| it.is_of_shards_or_pods() && it.code != Code::ZookeeperDegraded)
+    }
+
+    /// In a rollout a pod is expected to be unready.
+    pub fn has_failing_pods(&self) -> bool {
+        let has = |states: &[&str]| self.pods.iter().any(|pod| states.contains(&pod.state));
+        has(&["Failing"]) || (self.progress().is_none() && has(&["NotReady", "NotLive"]))
+    }
+
+    /// The cloud in a word and a sentence, as the controller has last described it.
     pub fn state(&self) -> (&'static str, &str) {
         if self.is_seen {
             state(&self.conditions)
@@ -117,7 +134,7 @@ impl CloudView {
         let offline = some_of(offline);
         let shards: usize = self.collections.iter().map(|collection| collection.shards).sum();
         let building = some_of(self.shards.iter().filter(|shard| shard.is_building).map(|shard| &shard.name));
-        let text = match (worst, &self.degradation) {
+        let text = match (worst, self.degradation().map(|why| &why.message)) {
             (ShardHealth::Offline, Some(why)) if offline.is_empty() => format!("OFFLINE: {why}"),
             (ShardHealth::Offline, _) => format!("OFFLINE: no replica serves {offline}."),
             (ShardHealth::Healthy, _) if self.shards.is_empty() => "There are no collections.".into(),
@@ -235,29 +252,5 @@ impl CloudView {
             (!uncovered.is_empty()).then(|| format!("No backup covers {}.", some_of(uncovered))),
         ];
         (problems.is_empty() && uncovered.is_empty(), sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
-    }
-
-    /// What is fine now and worth knowing before the next restart.
-    pub fn warnings(&self) -> Vec<String> {
-        let is_headless = self.pods.iter().any(|pod| pod.node.contains("-solrcloud-headless."));
-        let headless = "The Solr nodes use headless names. After a restart, other nodes can call a pod's old address, and writes \
-            can wait. To avoid that, set solrAddressability.nodeAddressing to Service.";
-        let ignored =
-            self.snapshot.status().ignored_fields.iter().map(|field| format!("This field has no effect: {field}."));
-        let refused = self.snapshot.status().refused_requests.iter().map(|(id, why)| refused_request(id, why));
-        let older = status::template_notice(&self.snapshot).map(|notice| {
-            format!(
-                "{notice} You need not do anything now. Until then, a client's request can fail when its pod stops."
-            )
-        });
-        self.placement_warnings
-            .iter()
-            .chain(&self.coverage.problems)
-            .cloned()
-            .chain(is_headless.then(|| headless.to_owned()))
-            .chain(older)
-            .chain(ignored)
-            .chain(refused)
-            .collect()
     }
 }

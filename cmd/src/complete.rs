@@ -10,6 +10,7 @@ use solrcloud_core::rollout::plan::rule::Rule;
 
 use crate::cli::Cli;
 use crate::cluster::{Cloud, Connection, Session};
+use crate::diagnose::explain::all_codes;
 use crate::output;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -107,6 +108,7 @@ async fn values(arg: &Arg, before: &[String], first: Option<&str>) -> Result<Vec
             .into_iter()
             .map(|context| context.name)
             .collect(),
+        "code" => all_codes().iter().map(ToString::to_string).collect(),
         "rule" | "waive" => Rule::waivable().map(|rule| rule.to_string()).collect(),
         _ => arg.get_possible_values().iter().map(|value| value.get_name().into()).collect(),
     })

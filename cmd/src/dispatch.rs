@@ -5,10 +5,11 @@ use anyhow::Result;
 use crate::backup::{self, restore};
 use crate::cli::{Backup, Cli, Command, Rollout};
 use crate::collections::{alias, api, collection, configset};
-use crate::diagnose::{check, logs, report, status, timeline, top, ui};
+use crate::diagnose::{check, explain, logs, report, status, timeline, top, ui};
 use crate::replicas::moves;
 use crate::rollout::{control, follow, history, plan, restart, schedule};
 use crate::setup::{install, version};
+use crate::slowness::threads;
 use crate::users::user;
 use crate::{complete, output, tui};
 
@@ -19,6 +20,8 @@ pub async fn run(Cli { command, connection }: Cli) -> Result<()> {
         Command::Watch(args) => tui::run(args, connection).await,
         Command::Top(args) => top::run(args, connection).await,
         Command::Check(args) => check::run(args, connection).await,
+        Command::Explain(args) => explain::run(args),
+        Command::Threads(args) => threads::run(args, connection).await,
         Command::Logs(args) => logs::run(args, connection).await,
         Command::History(args) => timeline::run(args, connection).await,
         Command::Move(args) => moves::move_one(args, connection).await,

@@ -23,6 +23,7 @@ mod replicas;
 mod rollout;
 mod rows;
 mod setup;
+mod slowness;
 #[doc(hidden)]
 pub mod tui;
 mod users;

@@ -11,6 +11,8 @@ use solrcloud_core::cloud::names::Names;
 use solrcloud_core::cloud::pod::{self, Process};
 use solrcloud_core::cloud::shard_health::ShardHealth;
 use solrcloud_core::cloud::snapshot::Snapshot;
+use solrcloud_core::diagnosis::clients::CHECKING;
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::evaluation::Evaluation;
 use solrcloud_core::rollout::plan::rule::Rule;
 use solrcloud_core::rollout::plan::waves::Phase;
@@ -94,29 +96,35 @@ pub struct CollectionRow {
     /// Of one replica of each shard.
     pub bytes: Option<u64>,
     pub aliases: Vec<String>,
+    pub config_set: Option<String>,
+    /// It is being created, restored or deleted.
+    #[serde(skip)]
+    pub is_changing: bool,
     /// Of the TLOG or PULL replica that is furthest behind its leader.
     pub behind_seconds: Option<i64>,
 }
 
 impl CollectionRow {
-    pub const HEADER: [&str; 7] = ["COLLECTION", "HEALTH", "SHARDS", "ACTIVE", "DOCS", "SIZE", ""];
+    pub const HEADER: [&str; 9] =
+        ["COLLECTION", "HEALTH", "SHARDS", "ACTIVE", "DOCS", "SIZE", "CONFIG SET", "ALIASES", ""];
 
-    pub fn cells(&self) -> [String; 7] {
+    pub fn cells(&self) -> [String; 9] {
         let remarks = [
             Some(some_of(&self.ailing)).filter(|shards| !shards.is_empty()),
-            (!self.aliases.is_empty()).then(|| format!("alias {}", some_of(&self.aliases))),
             self.behind_seconds
                 .filter(|it| *it > 0)
                 .map(|it| format!("a replica is {} behind", length(SignedDuration::from_secs(it)))),
         ];
         [
             self.name.clone(),
-            if self.shards == 0 && self.health == ShardHealth::Healthy { "changing" } else { self.health.describe() }
+            if self.is_changing && self.health == ShardHealth::Healthy { "changing" } else { self.health.describe() }
                 .into(),
             self.shards.to_string(),
             format!("{}/{}", self.active, self.replicas),
             self.documents.map_or(UNKNOWN.into(), |documents| documents.to_string()),
             self.bytes.map_or(UNKNOWN.into(), |bytes| ByteSize(bytes).to_string()),
+            self.config_set.clone().unwrap_or(UNKNOWN.into()),
+            some_of(&self.aliases),
             remarks.into_iter().flatten().collect::<Vec<_>>().join("; "),
         ]
     }
@@ -201,7 +209,12 @@ pub fn state(conditions: &[Condition]) -> (&'static str, &str) {
     let paused =
         find("Progressing").filter(|found| found.reason == "Paused").map(|found| ("Paused", found.message.as_str()));
     let canary = find("Ready").filter(|found| found.reason == "Canary").map(|found| ("Canary", found.message.as_str()));
-    let found = holding("Stalled")
+    let of_clients = find("Ready").and_then(|ready| match Code::of(ready) {
+        Some(code) if code.fails_clients() => Some(("Failing", ready.message.as_str())),
+        _ => (ready.reason == CHECKING).then_some(("Progressing", ready.message.as_str())),
+    });
+    let found = of_clients
+        .or(holding("Stalled"))
         .or(paused)
         .or(holding("Progressing"))
         .or(canary)
@@ -299,8 +312,8 @@ pub(crate) fn collection_rows(layout: &Layout, figures: &[UsageRow]) -> Vec<Coll
     let row = |(views, figures): (&[ShardView], &UsageRow)| {
         let searched = || views.iter().filter(|view| view.is_searched());
         let replicas = || searched().flat_map(|view| view.replicas());
-        let unserved =
-            layout.cloud().settings.get(&views[0].shard.collection).and_then(|it| it.unserved_range.as_ref());
+        let settings = layout.cloud().settings.get(&views[0].shard.collection);
+        let unserved = settings.and_then(|it| it.unserved_range.as_ref());
         CollectionRow {
             name: views[0].shard.collection.clone(),
             health: searched()
@@ -317,7 +330,10 @@ pub(crate) fn collection_rows(layout: &Layout, figures: &[UsageRow]) -> Vec<Coll
                 .collect(),
             documents: figures.documents,
             bytes: figures.bytes,
-            aliases: layout.cloud().settings.get(&figures.name).map(|it| it.aliases.clone()).unwrap_or_default(),
+            aliases: settings.map(|it| it.aliases.clone()).unwrap_or_default(),
+            config_set: settings.and_then(|it| it.config_set.clone()),
+            is_changing: searched().next().is_none()
+                || (layout.cloud().changing.contains(&figures.name) && searched().count() < views.len()),
             behind_seconds: (searched().flat_map(|view| view.replicas().iter().map(move |placed| (view, placed))))
                 .filter(|(_, placed)| placed.state.may_serve())
                 .filter_map(|(view, placed)| usage::behind_seconds(layout, view, placed))

@@ -11,6 +11,7 @@ use crate::cloud::assessment::{self, Assessment};
 use crate::cloud::cloud_state::CloudState;
 use crate::cloud::layout::Layout;
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
 use crate::operation::steps::NextSteps;
 use crate::operation::{holds, next_steps};
 use crate::rollout::plan::rule::Rule;
@@ -20,7 +21,6 @@ use crate::rollout::proof::probation::Probation;
 use crate::rollout::verdicts::Rotation;
 use crate::rollout::verdicts::verdict::Verdict;
 use crate::spec::SpecCheck;
-use crate::status::stall::Stall;
 use crate::zookeeper::ensemble::{self, Ensemble};
 
 /// Everything that follows from one snapshot, before any of it is turned into writes.
@@ -41,7 +41,7 @@ pub struct Evaluation {
     /// Whether the StatefulSet has a revision for the spec, so that the verdicts are complete.
     pub is_comparable: bool,
     /// A request, schedule or window that cannot be read, or a restart that has gone wrong.
-    pub problem: Option<Stall>,
+    pub problem: Option<Finding>,
 }
 
 /// Works out what should happen to the cloud.

@@ -8,6 +8,7 @@ pub mod backup;
 pub mod cloud;
 pub mod config_set;
 pub mod decision;
+pub mod diagnosis;
 pub mod evaluation;
 pub mod exporter;
 pub mod operation;

@@ -237,7 +237,6 @@ pub fn core_figures<'a>(cloud: &'a mut CloudState, pod: usize, core: &str) -> &'
     pod.as_mut().unwrap().cores.get_mut(core).unwrap()
 }
 
-/// A running cloud that has had these specs.
 /// A cloud whose history has these specs.
 pub fn with_history(specs: &[Value]) -> Snapshot {
     let mut snapshot = running(json!({}), &["0* 1"]);

@@ -62,6 +62,9 @@ pub struct Restore {
     /// Whether it has made no progress for some time. It then holds up no restart.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stalled: bool,
+    /// Whether someone has cancelled it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cancelled: bool,
     /// When it ended.
     #[schemars(schema_with = "terse::<Option<Time>>")]
     pub finished: Option<Time>,

@@ -42,12 +42,7 @@ impl Admin {
 /// The error that a reply with this HTTP status stands for.
 pub fn refusal(status: u16, body: &[u8]) -> Option<SolrError> {
     let message = || serde_json::from_slice(body).ok().and_then(|reply| reason(&reply));
-    let name = || reqwest::StatusCode::from_u16(status).ok()?.canonical_reason().map(Into::into);
-    match status {
-        200..300 => None,
-        401 | 403 => Some(SolrError::Denied(status)),
-        _ => Some(SolrError::Refused { status, message: message().or_else(name).unwrap_or_default() }),
-    }
+    (!(200..300).contains(&status)).then(|| SolrError::of(status, message()))
 }
 
 /// A node's own failure says more than the error that sums it up.
@@ -77,5 +72,12 @@ mod tests {
         assert_eq!(refusal(400, reply).unwrap().to_string(), "Solr answered 400: No class X");
         assert_eq!(refusal(404, b"<html>").unwrap().to_string(), "Solr answered 404: Not Found");
         assert!(refusal(200, b"").is_none());
+    }
+
+    #[test]
+    fn a_read_only_collection_is_not_blamed_on_the_password() {
+        let reply = br#"{"error": {"msg": "Collection docs is read-only.", "code": 403}}"#;
+        assert_eq!(refusal(403, reply).unwrap().to_string(), "Solr answered 403: Collection docs is read-only.");
+        assert!(matches!(refusal(403, b"<html>Unauthorized request"), Some(SolrError::Denied(403))));
     }
 }

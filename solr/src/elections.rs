@@ -96,6 +96,12 @@ impl ElectionStore {
         in_time(unless_absent(self.client.delete(&entry.path, None))).await.map(drop)
     }
 
+    /// The session that has listed the node in `live_nodes`.
+    pub async fn session_of(&self, node: &str) -> Option<i64> {
+        let path = format!("{}/live_nodes/{node}", self.chroot);
+        Some(in_time(self.client.check_stat(&path)).await.ok()??.ephemeral_owner)
+    }
+
     /// Takes a node out of `live_nodes`, as it does itself at the end of its stop. Only a restart brings it back.
     pub async fn unlist(&self, node: &str) -> Result<(), String> {
         let path = format!("{}/live_nodes/{node}", self.chroot);

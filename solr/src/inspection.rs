@@ -84,7 +84,7 @@ async fn stopped_copying(solr: &SolrClient, layout: &Layout<'_>, pods: &[Endpoin
 }
 
 /// A pod presents the certificate that it started with, whatever its Secret holds now.
-async fn certificates(solr: &SolrClient, pods: &[Endpoint]) -> BTreeMap<String, Result<Timestamp, String>> {
+pub async fn certificates(solr: &SolrClient, pods: &[Endpoint]) -> BTreeMap<String, Result<Timestamp, String>> {
     let ask = async |pod: &Endpoint| {
         let expiry = async { tls::expiry(&pod.host, solr.transport.open(pod).await?).await };
         (pod.pod.clone(), tokio::time::timeout(READ_TIME, expiry).await.unwrap_or(Err("it does not answer".into())))

@@ -27,6 +27,7 @@ pub mod solr;
 pub mod solr_server;
 #[cfg(test)]
 mod tests;
+pub mod threads;
 pub mod tls;
 pub mod transport;
 pub mod tunnel;

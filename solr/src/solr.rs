@@ -73,6 +73,18 @@ pub enum SolrError {
     Reply(String),
 }
 
+impl SolrError {
+    /// For a reply that is no success, with Solr's own message if it has one.
+    pub(super) fn of(status: u16, message: Option<String>) -> Self {
+        let name = || Some(StatusCode::from_u16(status).ok()?.canonical_reason()?.into());
+        // Solr answers a write to a read-only collection with 403 too.
+        match matches!(status, 401 | 403) && !message.as_ref().is_some_and(|it| it.contains("read-only")) {
+            true => Self::Denied(status),
+            false => Self::Refused { status, message: message.or_else(name).unwrap_or_default() },
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Index {
@@ -336,13 +348,8 @@ impl SolrClient {
         if status.is_success() {
             return Ok(body);
         }
-        if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-            return Err(SolrError::Denied(status.as_u16()));
-        }
         let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let message =
-            failure(None, reply.get("error")).unwrap_or_else(|| status.canonical_reason().unwrap_or_default().into());
-        Err(SolrError::Refused { status: status.as_u16(), message })
+        Err(SolrError::of(status.as_u16(), failure(None, reply.get("error"))))
     }
 
     /// Solr's status and reply, whatever they are.

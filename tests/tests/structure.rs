@@ -150,7 +150,7 @@ fn no_crate_has_a_circle_of_imports() {
 #[test]
 fn support_knows_no_feature_and_no_feature_knows_the_decision() {
     for (from, targets) in imports(&modules("core/src")).iter().filter(|(it, _)| !it.is_empty() && it[0] != "testing") {
-        for to in targets.iter().filter(|to| to[0] != from[0]) {
+        for to in targets.iter().filter(|to| to.first().is_some_and(|first| *first != from[0])) {
             let is_a_preview = from.last().is_some_and(|last| last == "preview");
             assert!(from[0] != "support" && (to[0] != "decision" || is_a_preview), "{from:?} imports {to:?}");
         }

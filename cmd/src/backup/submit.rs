@@ -5,7 +5,9 @@ use jiff::SignedDuration;
 use serde_json::json;
 use solrcloud_client::admin::Admin;
 use solrcloud_core::backup::orders::are_alike;
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::operation::request::Ask;
+use solrcloud_core::support::text::some_of;
 use solrcloud_core::support::text::{excerpt, sentence};
 use solrcloud_crd::{Restore, RestoreOrder, RestorePhase};
 
@@ -182,7 +184,8 @@ async fn wait_for(
             Some(first) => progress.show(&first.message, Some((ended.len(), awaited)), None)?,
             None if ended.len() >= awaited => return Ok(Some(ended.values().cloned().collect())),
             None if cloud_view.is_seen => {
-                bail!("the controller has not accepted the restore. {}", cloud_view.warnings().join(" "))
+                let refusals = cloud_view.findings.iter().filter(|it| it.code == Code::RequestRefused);
+                bail!("the controller has not accepted the restore. {}", some_of(refusals.map(|it| &it.message)))
             }
             None => progress.show(cloud_view.state().1, None, None)?,
         }

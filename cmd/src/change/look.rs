@@ -1,7 +1,9 @@
 //! Finds the cloud, reads it, and finds what the user has named in it.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use kube::ResourceExt;
 use solrcloud_client::read::ReadLevel;
+use solrcloud_core::cloud::names::Names;
 use solrcloud_core::cloud::snapshot::Snapshot;
 
 use crate::cloud_view::CloudView;
@@ -23,6 +25,23 @@ pub async fn look_without_solr(target: &Target, connection: &Connection) -> Resu
     let cloud = open(target, connection).await?;
     let cloud_view = CloudView::of(cloud.kubernetes(false).await?);
     Ok((cloud, cloud_view))
+}
+
+/// The cloud that has this pod, or the only one.
+pub async fn cloud_of_pod(session: &Session, pod: &str) -> Result<Cloud> {
+    let (pod, clouds) = (without_kind(pod, &["pod", "pods", "po"])?, session.clouds(false, None).await?);
+    let found = clouds.iter().map(Names::of).find(|names| names.ordinal(pod).is_some() || clouds.len() == 1);
+    let guess = || {
+        nearest(
+            pod,
+            clouds
+                .iter()
+                .map(|cloud| format!("{}-solrcloud-{}", cloud.name_any(), pod.rsplit('-').next().unwrap_or("0"))),
+        )
+    };
+    Ok(session.cloud(
+        found.with_context(|| format!("no SolrCloud in namespace {} has a pod {pod}{}", session.namespace, guess()))?,
+    ))
 }
 
 pub fn needs_our_controller(snapshot: &Snapshot, what: &str) -> Result<()> {

@@ -199,6 +199,9 @@ impl Cloud {
     }
 
     pub async fn read_solr(&self, snapshot: &Snapshot, level: ReadLevel) -> SolrView {
+        // The controller asks every pod. When it has doubts, a screen that asks fewer would contradict it.
+        let is_in_doubt = snapshot.status().holding("Degraded").is_some();
+        let level = if level == ReadLevel::Display && is_in_doubt { ReadLevel::Act } else { level };
         match self.solr(snapshot).await {
             Ok(solr) => read::read(&solr, &endpoints(snapshot), level).await,
             Err(error) => SolrView::unreadable(error.to_string()),

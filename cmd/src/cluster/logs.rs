@@ -131,14 +131,26 @@ pub async fn last_lines(cloud: &Cloud, pod: &str, container: &str) -> Option<Str
 
 /// The wanted entries that the pod has logged in the last seconds.
 pub async fn recent(cloud: &Cloud, pod: &str, seconds: i64, is_wanted: fn(&Entry) -> bool) -> Vec<Entry> {
-    let params = LogParams { since_seconds: Some(seconds), tail_lines: Some(2000), ..Default::default() };
     let mut found = Vec::new();
-    if let Ok(mut log) = Log::open(cloud, pod, params, None).await {
-        while let Ok(Some(entry)) = log.next().await {
-            found.extend(is_wanted(&entry).then_some(entry));
-        }
-    }
+    drop(each_recent(cloud, pod, seconds, 2000, |entry| found.extend(is_wanted(&entry).then_some(entry))).await);
     found
+}
+
+/// Hands on each entry of the last seconds, from at most so many lines. Returns how many lines those were.
+pub async fn each_recent(
+    cloud: &Cloud,
+    pod: &str,
+    seconds: i64,
+    most_lines: i64,
+    mut take: impl FnMut(Entry),
+) -> Result<usize> {
+    let params = LogParams { since_seconds: Some(seconds), tail_lines: Some(most_lines), ..Default::default() };
+    let (mut log, mut lines) = (Log::open(cloud, pod, params, None).await?, 0);
+    while let Some(entry) = log.next().await? {
+        lines += entry.lines.len();
+        take(entry);
+    }
+    Ok(lines)
 }
 
 async fn past(

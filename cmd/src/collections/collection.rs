@@ -133,16 +133,8 @@ pub async fn run(command: Command, connection: &Connection) -> Result<()> {
 
 fn list(opened: &Opened, reading: &Reading) -> Result<()> {
     let rows = &opened.cloud_view.collections;
-    let config_set = |row: &CollectionRow| opened.cloud_view.cloud_state().settings.get(&row.name)?.config_set.clone();
-    let items = rows
-        .iter()
-        .map(|row| solrcloud_core::support::json::merged(json!(row), json!({ "configSet": config_set(row) })));
-    let cells = rows.iter().map(|row| {
-        let [first @ .., remarks] = row.cells();
-        first.into_iter().chain([config_set(row).unwrap_or_default(), remarks])
-    });
-    let text = || table(&[&CollectionRow::HEADER[..6], &["CONFIG SET", ""]].concat(), cells);
-    reading.output.show(&json!({ "items": items.collect::<Vec<_>>() }), text, rows.iter().map(|row| row.name.clone()))
+    let text = || table(&CollectionRow::HEADER, rows.iter().map(CollectionRow::cells));
+    reading.output.show(&json!({ "items": rows }), text, rows.iter().map(|row| row.name.clone()))
 }
 
 async fn create(opened: &Opened, args: &CreateArgs) -> Result<()> {

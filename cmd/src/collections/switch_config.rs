@@ -7,8 +7,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use solrcloud_core::backup::series::is_scratch;
 use solrcloud_core::cloud::layout::Layout;
+use solrcloud_core::cloud::own_collections::is_own;
 use solrcloud_core::config_set::field_kinds::FieldKinds;
 use solrcloud_core::config_set::{ConfigSet, upload_name, upload_of, usual_name};
 use solrcloud_core::support::text::{most_of, shell_word, some_of};
@@ -23,12 +23,7 @@ fn stands_in(set: &str, of: &str) -> bool {
 
 /// The collections that use the config set or one that stands in for it, each with the set that it has now.
 pub fn users_of(opened: &Opened, name: &str) -> Vec<(String, String)> {
-    let all = opened
-        .cloud_view
-        .cloud_state()
-        .settings
-        .iter()
-        .filter(|(collection, _)| upload_of(collection).is_none() && !is_scratch(collection));
+    let all = opened.cloud_view.cloud_state().settings.iter().filter(|(collection, _)| !is_own(collection));
     let sets = all.filter_map(|(collection, settings)| Some((collection.clone(), settings.config_set.clone()?)));
     sets.filter(|(_, set)| set == name || stands_in(set, name)).collect()
 }

@@ -1,19 +1,21 @@
 //! `check`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 use solrcloud_client::read::ReadLevel;
 use solrcloud_core::cloud::layout::Layout;
+use solrcloud_core::diagnosis::finding::{Finding, Severity};
 use solrcloud_core::evaluation::evaluate;
+use solrcloud_core::finding;
 use solrcloud_core::support::text::{count, sentence, shell_word};
 
-use super::{holdings, trial};
+use super::{evidence, holdings, trial};
 use crate::change::look::open;
+use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection};
-use crate::diagnose::findings::check::{Finding, Severity, findings, upgrade};
+use crate::diagnose::findings::check::{all, upgrade};
 use crate::files;
 use crate::flags::Target;
 use crate::output::{Output, paragraphs};
@@ -60,12 +62,7 @@ async fn before_upgrade(cloud: &Cloud, tag: &str, has_trial: bool) -> Result<Vec
     if has_trial {
         let untried = |error: anyhow::Error| {
             let fix = format!("{} --upgrade {} --trial=false", cloud.names.command("check"), shell_word(tag));
-            vec![Finding {
-                severity: Severity::Error,
-                check: "trial",
-                cause: sentence(&format!("The new image was not tried: {error:#}")),
-                fix,
-            }]
+            vec![finding!(TrialFailed, "The new image was not tried: {}", sentence(&format!("{error:#}"))).run(fix)]
         };
         found.extend(trial::run(cloud, &then).await.unwrap_or_else(untried));
     }
@@ -77,25 +74,27 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if let Some(tag) = &args.upgrade {
         return show(&before_upgrade(&open(&args.target, connection).await?, tag, args.trial).await?, args.output);
     }
-    let snapshot = match &args.report {
-        Some(path) => files::report(path)?,
-        None => open(&args.target, connection).await?.inspected(ReadLevel::Status, Duration::MAX).await?,
+    let found = match &args.report {
+        Some(path) => all(&CloudView::of(files::report(path)?), Vec::new()),
+        None => evidence::check(&open(&args.target, connection).await?).await?,
     };
-    show(&findings(&snapshot, &Layout::of(&evaluate(&snapshot).cloud)), args.output)
+    show(&found, args.output)
 }
 
 fn show(found: &[Finding], output: Output) -> Result<()> {
     let of = |severity| found.iter().filter(|finding| finding.severity == severity).count();
     let (errors, warnings, unknown) = (of(Severity::Error), of(Severity::Warning), of(Severity::Unknown));
     let text = || {
-        let each = found.iter().map(finding_lines);
+        let each = found
+            .chunk_by(|_, next| next.explained_by.is_some())
+            .map(|all| all.iter().flat_map(finding_lines).collect());
         let unchecked = (unknown > 0).then(|| format!(" {} could not be made.", count(unknown, "check")));
         let summary =
             format!("{} and {}.{}", count(errors, "error"), count(warnings, "warning"), unchecked.unwrap_or_default());
         paragraphs(each.chain([vec![if found.is_empty() { "Nothing is wrong.".into() } else { summary }]]))
     };
     let data = json!({ "errors": errors, "warnings": warnings, "findings": found });
-    output.show(&data, text, found.iter().map(|finding| finding.check.into()))?;
+    output.show(&data, text, found.iter().map(Finding::check_name))?;
     ensure!(errors == 0, "the check has found {}", count(errors, "error"));
     Ok(())
 }

@@ -1,12 +1,14 @@
-//! The commands that only look: `status`, `check`, `top`, `logs`, `history`, `report` and `ui`.
+//! The commands that only look: `status`, `check`, `explain`, `top`, `logs`, `history`, `report` and `ui`.
 
 pub mod check;
 pub mod evidence;
+pub mod explain;
 pub mod findings;
 pub mod holdings;
 pub mod logs;
 pub mod report;
 pub mod status;
+pub mod summary;
 pub mod timeline;
 pub mod top;
 pub mod trial;

@@ -1,27 +1,28 @@
+//! `status`.
+
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use solrcloud_client::figures::Detail;
-use solrcloud_client::read::ReadLevel;
 use solrcloud_core::cloud::layout::Layout;
 use solrcloud_core::cloud::names::Names;
+use solrcloud_core::diagnosis::code::Code;
+use solrcloud_core::diagnosis::finding::Severity;
 use solrcloud_core::rollout::canary::comparison;
-use solrcloud_core::support::text::{count, some_of};
+use solrcloud_core::support::text::count;
 
-use super::evidence::{self, Evidence, RecentLogs};
+use super::evidence::{self, Evidence};
+use super::summary::{Summary, is_shown_anyway};
 use super::usage_table::reasons;
 use crate::cloud_view::CloudView;
-use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER, Session};
-use crate::diagnose::findings::changes::spec::is_spec_suspect;
-use crate::diagnose::findings::evidence::root::without_futile_advice;
+use crate::cluster::{Cloud, Connection, Session};
 use crate::files;
 use crate::flags::{Scope, Target};
 use crate::output::{self, Output, length, local, paragraphs, table};
 use crate::rows::{CloudRow, CollectionRow, PodRow};
 
-const SIZES_PATIENCE: Duration = Duration::from_millis(700);
+const MOST_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 #[command(
@@ -42,8 +43,8 @@ pub struct Args {
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if let Some(path) = &args.report {
         let cloud_view = CloudView::of(files::report(path)?);
-        let warnings = vec![format!("This is a report from {}.", local(cloud_view.snapshot.now))];
-        return show(&cloud_view, Evidence { warnings, ..Evidence::default() }, args.output);
+        let age = format!("This is a report from {}.", local(cloud_view.snapshot.now));
+        return show(&cloud_view, &Evidence::default(), Some(age), args.output);
     }
     let session = Session::open(connection).await?;
     if args.target.name.is_some() {
@@ -83,35 +84,19 @@ fn full_name(cloud: &str) -> String {
 }
 
 async fn one(cloud: &Cloud, output: Output) -> Result<()> {
-    let read = async {
-        let snapshot = cloud.kubernetes(false).await?;
-        let measured = cloud.measure(snapshot.clone(), ReadLevel::Display, Detail::Sizes, SIZES_PATIENCE);
-        anyhow::Ok(futures::join!(measured, RecentLogs::of(cloud, &snapshot)))
-    };
-    let (read, controller) = futures::join!(read, cloud.session.controller());
-    let (snapshot, logs) = read?;
-    let mut cloud_view = CloudView::of(snapshot);
-    if cloud_view.pods.iter().any(|pod| pod.canary) {
-        let mut snapshot = cloud_view.snapshot;
-        snapshot.solr.figures = cloud.read_figures(&snapshot).await.into();
-        cloud_view = CloudView::of(snapshot);
-    }
-    let is_orphan = controller == Controller::Absent && !cloud_view.snapshot.is_run_by_apache();
-    let orphan = is_orphan.then(|| format!("{NO_CONTROLLER} The conditions may be old."));
-    let mut evidence = evidence::gather(cloud, &cloud_view, logs).await;
-    evidence.warnings.splice(..0, orphan);
-    show(&cloud_view, evidence, output)
+    let (cloud_view, evidence) = evidence::look(cloud).await?;
+    show(&cloud_view, &evidence, None, output)
 }
 
-fn show(cloud_view: &CloudView, mut evidence: Evidence, output: Output) -> Result<()> {
-    evidence.warnings.extend(cloud_view.warnings());
-    let (names, (state, message), (health, _)) =
-        (cloud_view.snapshot.names(), state_now(cloud_view), cloud_view.health());
+fn show(cloud_view: &CloudView, evidence: &Evidence, age: Option<String>, output: Output) -> Result<()> {
+    let (names, summary, (health, _)) =
+        (cloud_view.snapshot.names(), Summary::of(cloud_view, &evidence.findings), cloud_view.health());
+    let warnings = summary.findings.iter().filter(|it| !is_shown_anyway(it) && it.severity != Severity::Note);
     let data = json!({
         "name": names.cloud,
         "namespace": names.namespace,
-        "state": state,
-        "message": message,
+        "state": summary.state,
+        "message": summary.message,
         "health": health,
         "version": cloud_view.version(),
         "runBy": if cloud_view.snapshot.is_run_by_apache() { "apache-operator" } else { "kubectl-solr" },
@@ -127,76 +112,60 @@ fn show(cloud_view: &CloudView, mut evidence: Evidence, output: Output) -> Resul
         "backup": cloud_view.coverage,
         "canary": comparison(&Layout::of(cloud_view.cloud_state())).map(|[canary, others]| json!({ "canary": canary, "others": others })),
         "changes": evidence.changes,
-        "warnings": evidence.cause.iter().chain(&evidence.warnings).collect::<Vec<_>>(),
+        "findings": summary.findings,
+        "warnings": age.iter().cloned().chain(warnings.map(ToString::to_string)).collect::<Vec<_>>(),
     });
-    output.show(&data, || text(cloud_view, &evidence, output.is_wide()), [full_name(&names.cloud)])
+    output.show(
+        &data,
+        || paragraphs([text(cloud_view, &summary, evidence, output.is_wide()), output::warnings(age.as_slice())]),
+        [full_name(&names.cloud)],
+    )
 }
 
-/// A Solr that does not answer also holds up the controller, whose last word is then old.
-fn state_now(cloud_view: &CloudView) -> (&'static str, String) {
-    let unready = some_of(cloud_view.pods.iter().filter(|pod| pod.state == "NotReady").map(|pod| &pod.name));
-    match cloud_view.state() {
-        ("Ready", _) if !unready.is_empty() => {
-            ("Degraded", format!("These pods are not ready: {unready}. The conditions below do not show this yet."))
-        }
-        (state, message) => (state, message.into()),
-    }
-}
-
-/// The text without the long sentences that the state's message has already said.
-fn unsaid(text: &str, message: &str) -> String {
-    let is_said = |sentence: &&str| sentence.len() > 40 && message.contains(sentence.trim_end());
-    let (said, new): (Vec<_>, Vec<_>) = text.split_inclusive(". ").partition(is_said);
-    if said.is_empty() { text.into() } else { format!("{} (see above)", new.concat().trim_end()).trim_start().into() }
-}
-
-fn text(cloud_view: &CloudView, evidence: &Evidence, is_wide: bool) -> Vec<String> {
-    let (snapshot, names, (state, message)) =
-        (&cloud_view.snapshot, cloud_view.snapshot.names(), state_now(cloud_view));
-    let message = message.as_str();
+fn text(cloud_view: &CloudView, summary: &Summary, evidence: &Evidence, is_wide: bool) -> Vec<String> {
+    let (snapshot, names) = (&cloud_view.snapshot, cloud_view.snapshot.names());
     let estimate = cloud_view
         .progress()
-        .filter(|_| state == "Progressing" && evidence.cause.is_none())
+        .filter(|_| summary.state == "Progressing" && summary.lines.is_empty())
         .and(cloud_view.estimate(cloud_view.evaluation.next.plan.waves.len(), snapshot.now));
     let estimate = estimate.map(|time| format!(" The rollout needs about {} more.", length(time))).unwrap_or_default();
     let apache = if snapshot.is_run_by_apache() { ", run by the Apache operator" } else { "" };
-    let mut facts = vec![
-        ("Cloud:", format!("{} in namespace {}{apache}", names.cloud, names.namespace)),
-        (
-            "State:",
-            format!(
-                "{state}: {}{estimate}",
-                without_futile_advice(message, evidence.cause.as_deref(), is_spec_suspect(snapshot))
-            ),
-        ),
-    ];
-    facts.extend(evidence.cause.clone().map(|cause| ("Cause:", cause)));
-    facts.push(("Shards:", unsaid(&cloud_view.health().1, message)));
-    let errors = "Solr is logging errors, so queries or writes may be failing.";
-    facts.extend(evidence.has_errors.then(|| ("Errors:", errors.into())));
+    let mut facts = vec![("State", format!("{}: {}{estimate}", summary.title(), summary.message))];
+    facts.extend(summary.lines.iter().cloned());
+    facts.push(("Cloud", format!("{} in namespace {}{apache}", names.cloud, names.namespace)));
+    let is_told = summary.told.as_ref().is_some_and(|told| told.is_of_shards_or_pods());
+    facts.extend((!is_told).then(|| ("Shards", cloud_view.health().1)));
     facts.extend(evidence.changes.iter().map(|change| {
-        ("Changed:", format!("{} ago: {}", length(snapshot.now.duration_since(change.time)), change.what))
+        ("Changed", format!("{} ago: {}", length(snapshot.now.duration_since(change.time)), change.what))
     }));
     facts.extend([
-        ("Solr:", format!("{} on {}", cloud_view.version(), count(cloud_view.pods.len(), "pod"))),
-        ("Clients:", cloud_view.urls().join(" or ")),
-        ("ZooKeeper:", cloud_view.zookeeper()),
-        ("Backup:", cloud_view.backups().1),
+        ("Solr", format!("{} on {}", cloud_view.version(), count(cloud_view.pods.len(), "pod"))),
+        ("Clients", cloud_view.urls().join(" or ")),
+        ("ZooKeeper", cloud_view.zookeeper()),
+        ("Backup", cloud_view.backups().1),
     ]);
     facts.extend(
         cloud_view
             .coming_restarts()
             .into_iter()
-            .map(|(time, what)| ("Next restart:", format!("{}, {what}", local(time)))),
+            .map(|(time, what)| ("Next restart", format!("{}, {what}", local(time)))),
     );
     let conditions =
         cloud_view.conditions.iter().filter(|it| is_wide || it.status != "False" || it.reason != "AsExpected");
-    let mut said = std::collections::HashSet::from([message]);
+    let mut said = HashSet::from([summary.message.as_str()]);
     let conditions = conditions.map(|it| {
-        let is_new = it.message.is_empty() || said.insert(&it.message);
-        let shown = if is_new { unsaid(&it.message, message) } else { "(see above)".into() };
-        [it.type_.clone(), it.status.clone(), it.reason.clone(), shown]
+        let is_a_finding = Code::of(it).is_some_and(|code| summary.findings.iter().any(|found| found.code == code));
+        let is_new = is_wide || it.message.is_empty() || (!is_a_finding && said.insert(&it.message));
+        [
+            it.type_.clone(),
+            it.status.clone(),
+            it.reason.clone(),
+            if is_new { &it.message } else { "(see above)" }.into(),
+        ]
     });
+    let others = summary.others.iter().take(MOST_SHOWN).map(|it| format!("{:?}: {it} [{}]", it.severity, it.code));
+    let more =
+        summary.others.len().checked_sub(MOST_SHOWN + 1).map(|more| format!("`-o json` lists {} more.", more + 1));
     let has_zones = cloud_view.pods.iter().any(|pod| pod.zone.is_some());
     let pod = |pod: &PodRow| {
         let age = pod.created.map(|created| length(snapshot.now.duration_since(created))).unwrap_or_default();
@@ -208,11 +177,11 @@ fn text(cloud_view: &CloudView, evidence: &Evidence, is_wide: bool) -> Vec<Strin
             .chain([pod.restarts(snapshot.now), age])
             .chain(has_zones.then(|| pod.zone.clone().unwrap_or_default()))
             .chain(wide)
-            .chain([unsaid(&pod.remarks(), message)])
+            .chain([pod.remarks()])
     };
     let wide = if is_wide { &["NODE", "SOLR NODE", ""][..] } else { &[""] };
     paragraphs([
-        table(&[], facts.into_iter().map(|(label, fact)| [label.into(), fact])),
+        table(&[], facts.into_iter().map(|(label, fact)| [format!("{label}:"), fact])),
         table(&["CONDITION", "STATUS", "REASON", "MESSAGE"], conditions),
         table(
             &[
@@ -226,20 +195,6 @@ fn text(cloud_view: &CloudView, evidence: &Evidence, is_wide: bool) -> Vec<Strin
         cloud_view.canary_table(),
         table(&CollectionRow::HEADER, cloud_view.collections.iter().map(CollectionRow::cells)),
         reasons(&cloud_view.collection_usage),
-        output::warnings(&evidence.warnings),
+        others.chain(more).collect(),
     ])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::unsaid;
-
-    #[test]
-    fn a_long_sentence_of_the_state_is_not_printed_again() {
-        let cause = "Replica core_node4 of docs/shard1 is unable to recover.";
-        let state = format!("It waits. {cause} Run repair.");
-        assert_eq!(unsaid(&format!("It waits. {cause}"), &state), "It waits. (see above)");
-        assert_eq!(unsaid(cause, &state), "(see above)");
-        assert_eq!(unsaid(cause, "All is well."), cause);
-    }
 }

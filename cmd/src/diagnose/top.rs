@@ -18,12 +18,14 @@ use crate::cluster::{Connection, FIGURES_PATIENCE, nearest};
 use crate::files;
 use crate::flags::{Length, Target};
 use crate::output::{Output, paragraphs, table};
+use crate::slowness::queries;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl solr top books
   kubectl solr top books --by collection --sort-by size
-  kubectl solr top books --by replica --collection docs")]
+  kubectl solr top books --by replica --collection docs
+  kubectl solr top books --queries --since 1h")]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -36,9 +38,15 @@ pub struct Args {
     /// Only this collection
     #[arg(long, value_name = "NAME")]
     collection: Option<String>,
-    /// Measure the rates over this time; 0s does not wait [default: Solr's own last minute, or 1s on Solr 10]
-    #[arg(long, value_name = "LENGTH")]
-    interval: Option<Length>,
+    /// Measure the rates over this time; 0s does not wait, and gives Solr 9's own average of the last minutes
+    #[arg(long, value_name = "LENGTH", default_value = "1s")]
+    interval: Length,
+    /// Show the slowest and the most frequent searches in the pods' logs
+    #[arg(long, conflicts_with_all = ["by", "sort_by", "interval", "report"])]
+    queries: bool,
+    /// With --queries: how far back to look
+    #[arg(long, value_name = "LENGTH", default_value = "15m", requires = "queries")]
+    since: Length,
     /// Read a file from `kubectl solr report`, not a cluster
     #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "interval"])]
     report: Option<PathBuf>,
@@ -47,6 +55,15 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &Connection) -> Result<()> {
+    if args.queries {
+        return queries::run(
+            &open(&args.target, connection).await?,
+            args.since.0,
+            args.collection.as_deref(),
+            args.output,
+        )
+        .await;
+    }
     let by = args.by.unwrap_or(if args.collection.is_some() { By::Shard } else { By::Pod });
     if by == By::Pod && args.collection.is_some() {
         bail!(crate::exit::Unfinished::Usage("--collection needs --by collection, shard or replica".into()));
@@ -81,9 +98,8 @@ async fn read(args: &Args, connection: &Connection) -> Result<Snapshot> {
     let cloud = open(&args.target, connection).await?;
     let mut snapshot = cloud.measured(ReadLevel::Display, Detail::Traffic, FIGURES_PATIENCE).await?;
     let first = snapshot.solr.figures.clone();
-    let interval = args.interval.map(|it| it.0).or(first.lacks_rates().then(|| jiff::SignedDuration::from_secs(1)));
-    if let Some(interval) = interval.filter(|interval| !interval.is_zero()) {
-        tokio::time::sleep(interval.unsigned_abs()).await;
+    if !args.interval.0.is_zero() {
+        tokio::time::sleep(args.interval.0.unsigned_abs()).await;
         snapshot.solr.figures = Arc::new(cloud.read_figures(&snapshot).await.since(&first));
     }
     Ok(snapshot)

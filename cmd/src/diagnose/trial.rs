@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use k8s_openapi::api::core::v1::Pod;
 use solrcloud_core::cloud::snapshot::Snapshot;
+use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::render::trial_pod;
 use solrcloud_core::rollout::proof::trial::{Outcome, outcome};
 
 use crate::change::wait::until;
 use crate::cluster::Cloud;
 use crate::cluster::explain;
-use crate::diagnose::findings::check::Finding;
 use crate::diagnose::findings::check::upgrade::failed_trial;
 use crate::output;
 

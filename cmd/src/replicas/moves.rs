@@ -1,18 +1,17 @@
 //! `evict`, `move`, `rebalance` and `repair`.
 
-use anyhow::{Context, Result, ensure};
-use kube::ResourceExt;
-use solrcloud_core::cloud::names::Names;
+use anyhow::{Result, ensure};
 use solrcloud_core::operation::request::NoRoom;
 use solrcloud_core::support::text::count;
 
 use super::moving::{Waiting, submit};
 use super::orders;
 use super::propose_moves::{MoveRequest, release};
+use crate::change::look::cloud_of_pod;
 use crate::change::look::{look_without_solr, open};
 use crate::change::question::Question;
 use crate::cloud_view::CloudView;
-use crate::cluster::{Cloud, Connection, Session, nearest, without_kind};
+use crate::cluster::{Connection, Session};
 use crate::flags::{InCloud, Target};
 
 #[derive(clap::Args)]
@@ -40,7 +39,7 @@ pub struct EvictArgs {
 }
 
 pub async fn evict(args: EvictArgs, connection: &Connection) -> Result<()> {
-    let cloud = cloud_of(&Session::open(connection).await?, &args.pods[0]).await?;
+    let cloud = cloud_of_pod(&Session::open(connection).await?, &args.pods[0]).await?;
     if args.cancel {
         let cloud_view = CloudView::of(cloud.kubernetes(false).await?);
         return Question::in_text(args.waiting.approval)
@@ -61,22 +60,6 @@ pub async fn evict(args: EvictArgs, connection: &Connection) -> Result<()> {
         &args.waiting,
     )
     .await
-}
-
-async fn cloud_of(session: &Session, pod: &str) -> Result<Cloud> {
-    let (pod, clouds) = (without_kind(pod, &["pod", "pods", "po"])?, session.clouds(false, None).await?);
-    let found = clouds.iter().map(Names::of).find(|names| names.ordinal(pod).is_some() || clouds.len() == 1);
-    let guess = || {
-        nearest(
-            pod,
-            clouds
-                .iter()
-                .map(|cloud| format!("{}-solrcloud-{}", cloud.name_any(), pod.rsplit('-').next().unwrap_or("0"))),
-        )
-    };
-    Ok(session.cloud(
-        found.with_context(|| format!("no SolrCloud in namespace {} has a pod {pod}{}", session.namespace, guess()))?,
-    ))
 }
 
 #[derive(clap::Args)]

@@ -11,6 +11,7 @@ use solrcloud_client::replicas;
 use solrcloud_core::cloud::layout::Layout;
 use solrcloud_core::cloud::shard_health::offline_shards;
 use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::operation::failure::Failures;
 use solrcloud_core::operation::next_steps::next_steps;
 use solrcloud_core::operation::steps::SolrStep;
@@ -20,7 +21,6 @@ use solrcloud_core::rollout::plan::rule::Rule;
 use solrcloud_core::rollout::plan::words::{dead_replica, unreadable_state};
 use solrcloud_core::solr_state::cluster_state::{Replica, ReplicaState};
 use solrcloud_core::solr_state::missing_core_timer::MissingCoreTimer;
-use solrcloud_core::status::stall::StallReason;
 use solrcloud_core::support::text::{count, some_of};
 
 use super::propose_moves::{MoveRequest, propose, refuse_under_lock};
@@ -165,28 +165,25 @@ fn doing(cloud_view: &CloudView, next: &Move) -> String {
 
 fn check_controller(cloud_view: &CloudView, request: &MoveRequest, can_move_nothing: bool) -> Result<()> {
     let ends_moves = |reason| match reason {
-        StallReason::MoveFailed
-        | StallReason::DiskFull
-        | StallReason::HandOffFailed
-        | StallReason::CannotMove
-        | StallReason::CredentialsRefused
-        | StallReason::SolrUnreachable
-        | StallReason::ZookeeperUnavailable
-        | StallReason::CollectionReadOnly
-        | StallReason::InvalidRequest
-        | StallReason::InvalidSpec
-        | StallReason::ApacheOperatorRunning
-        | StallReason::ContinuousErrors => true,
-        StallReason::PodFailing
-        | StallReason::NodeDown
-        | StallReason::UnknownNode
-        | StallReason::ShardHasNoLeader
-        | StallReason::DeadReplica => can_move_nothing,
+        Code::MoveFailed
+        | Code::DiskFull
+        | Code::HandOffFailed
+        | Code::CannotMove
+        | Code::CredentialsRefused
+        | Code::SolrUnreachable
+        | Code::ZookeeperUnavailable
+        | Code::CollectionReadOnly
+        | Code::InvalidRequest
+        | Code::InvalidSpec
+        | Code::ApacheOperatorRunning
+        | Code::ContinuousErrors => true,
+        Code::PodFailing | Code::NodeDown | Code::UnknownNode | Code::ShardHasNoLeader | Code::DeadReplica => {
+            can_move_nothing
+        }
         _ => false,
     };
-    if let Some(stalled) = cloud_view
-        .holding("Stalled")
-        .filter(|stalled| cloud_view.is_seen && StallReason::of(stalled).is_some_and(ends_moves))
+    if let Some(stalled) =
+        cloud_view.holding("Stalled").filter(|stalled| cloud_view.is_seen && Code::of(stalled).is_some_and(ends_moves))
     {
         bail!(Unfinished::Stalled(format!("stalled ({}): {}", stalled.reason, stalled.message)));
     }
@@ -237,9 +234,9 @@ async fn move_here(
             failure.error
         )));
     }
-    if let Some(stall) = next.stall.filter(|stall| {
-        matches!(stall.reason, StallReason::MoveFailed | StallReason::CannotMove | StallReason::CollectionReadOnly)
-    }) {
+    if let Some(stall) =
+        next.stall.filter(|stall| matches!(stall.code, Code::MoveFailed | Code::CannotMove | Code::CollectionReadOnly))
+    {
         bail!(Unfinished::Stalled(format!("{} To resume, run this command again.", stall.message)));
     }
     let solr = &cloud.solr(&cloud_view.snapshot).await?;
@@ -260,9 +257,9 @@ fn damage(cloud_view: &CloudView) -> BTreeMap<String, String> {
     let mut found = BTreeMap::new();
     for view in layout.searched() {
         let dead = view.replicas().iter().filter(|placed| placed.state.is_dead());
-        found.extend(
-            dead.map(|placed| (format!("{} {}", view.shard, placed.replica.name), dead_replica(&layout, view, placed))),
-        );
+        found.extend(dead.map(|placed| {
+            (format!("{} {}", view.shard, placed.replica.name), dead_replica(&layout, view, placed).to_string())
+        }));
     }
     found.extend(offline_shards(&layout).map(|view| (view.shard.to_string(), format!("{} is offline.", view.shard))));
     found

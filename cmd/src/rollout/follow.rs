@@ -5,11 +5,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 use solrcloud_client::read::ReadLevel;
+use solrcloud_core::diagnosis::finding::Finding;
 
 use crate::change::look::open;
 use crate::change::wait::Progress;
 use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, Connection, Controller, NO_CONTROLLER};
+use crate::diagnose::evidence::refusal_of_status;
 use crate::exit::Unfinished;
 use crate::flags::{Target, Timeout};
 use crate::output::Output;
@@ -19,7 +21,7 @@ const LOOKED_AT_AGAIN: Duration = Duration::from_secs(7);
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits with 0 when the cloud is Ready or its canary is healthy, 3 when it is Stalled, and 4 when it is not done in time.
+    after_help = "Exits with 0 when the cloud is Ready or its canary is healthy, 3 when it is Stalled or clients' requests fail, and 4 when it is not done in time.
 
 Examples:\n  kubectl solr rollout status books --timeout 8m\n  kubectl solr rollout status books --watch=false"
 )]
@@ -43,7 +45,7 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let patience = args.timeout.0.map_or(LOOKED_AT_AGAIN, |limit| LOOKED_AT_AGAIN.min(limit / 2));
     let mut trusted_from = Instant::now() + patience;
     let judge = async |(cloud_view, message): (CloudView, String), progress: &mut Progress| {
-        let is_stalled = cloud_view.state().0 == "Stalled";
+        let is_stalled = stall(&cloud_view).is_some();
         if !is_stalled {
             trusted_from = Instant::now();
         }
@@ -74,10 +76,10 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
         }
         None => vec![message.clone()],
     };
-    match cloud_view.holding("Stalled").filter(|_| cloud_view.is_seen) {
+    match stall(&cloud_view) {
         Some(stalled) => {
             args.output.show(&data, Vec::new, [])?;
-            Err(Unfinished::Stalled(format!("{name} is stalled ({}): {}", stalled.reason, stalled.message)).into())
+            Err(Unfinished::Stalled(format!("{name} is stalled ({}): {}", stalled.code, stalled.message)).into())
         }
         None => {
             args.output.show(&data, text, [format!("solrcloud.solr.apache.org/{name}")])?;
@@ -88,6 +90,12 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
             }
         }
     }
+}
+
+/// A stored stall may be about the spec before. That the status cannot be stored at all holds for any.
+fn stall(cloud_view: &CloudView) -> Option<&Finding> {
+    let stored = usize::from(!cloud_view.is_seen && cloud_view.holding("Stalled").is_some());
+    cloud_view.findings.iter().filter(|finding| finding.is_stall).nth(stored)
 }
 
 /// Status can trail the pods by a moment, or for good with no controller, so the pods must agree with it.
@@ -117,7 +125,10 @@ async fn read(cloud: &Cloud) -> Result<(CloudView, String)> {
     if snapshot.is_run_by_apache() {
         snapshot.solr = cloud.read_solr(&snapshot, ReadLevel::Status).await;
     }
-    let cloud_view = CloudView::of(snapshot);
+    let mut cloud_view = CloudView::of(snapshot);
+    if !is_ready(&cloud_view) {
+        cloud_view.findings.extend(refusal_of_status(cloud, &cloud_view.snapshot).await);
+    }
     let message = match cloud_view.state() {
         _ if controller == Controller::Absent && !cloud_view.snapshot.is_run_by_apache() => NO_CONTROLLER.into(),
         ("Ready" | "Degraded", _) if cloud_view.holding("Ready").is_some() && !is_ready(&cloud_view) => {

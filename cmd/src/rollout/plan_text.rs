@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::evaluation::Evaluation;
 use solrcloud_core::operation::request::Ask;
 use solrcloud_core::rollout::plan::waves::Plan;
@@ -11,7 +12,6 @@ use solrcloud_core::rollout::verdicts::verdict::{Mode, Verdict};
 use solrcloud_core::support::text::{count, some_of};
 
 use crate::cloud_view::CloudView;
-use crate::diagnose::findings::check::Finding;
 use crate::output::{length, table};
 use crate::rows::waves_done;
 
@@ -36,7 +36,11 @@ pub struct PlanView {
 }
 
 pub fn finding_lines(finding: &Finding) -> Vec<String> {
-    vec![format!("{} {}: {}", finding.severity, finding.check, finding.cause), format!("  Run: {}", finding.fix)]
+    let told = format!("{} {}: {}", finding.severity, finding.check_name(), finding.cause());
+    match finding.explained_by {
+        Some(_) => vec![format!("  Symptom: {told}")],
+        None => vec![told, format!("  Run: {}", finding.next_command())],
+    }
 }
 
 #[derive(Serialize)]

@@ -5,10 +5,10 @@ use kube::api::Patch;
 use serde_json::json;
 use solrcloud_core::cloud::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
 use solrcloud_core::cloud::names;
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::operation::request::Ask;
 use solrcloud_core::replicas::is_beyond_repair;
 use solrcloud_core::rollout::plan::rule::Rule;
-use solrcloud_core::status::stall::StallReason;
 use solrcloud_core::support::text::count;
 use solrcloud_core::zookeeper;
 
@@ -62,7 +62,7 @@ pub fn waive(cloud_view: &CloudView, rule: Rule) -> Result<Proposal> {
 
 pub fn lose_data(cloud_view: &CloudView) -> Result<Proposal> {
     needs_our_controller(&cloud_view.snapshot, "consent")?;
-    let stall = cloud_view.evaluation.next.stall.as_ref().filter(|stall| stall.reason == StallReason::DataWouldBeLost);
+    let stall = cloud_view.evaluation.next.stall.as_ref().filter(|stall| stall.code == Code::DataWouldBeLost);
     let kept = cloud_view.evaluation.next.plan.blocked.iter().filter(|blocked| blocked.rule == Rule::KeepData);
     let kept: Vec<&str> = kept.map(|blocked| blocked.name.as_str()).collect();
     let at_stake = shards_at_stake(&Layout::of(cloud_view.cloud_state()), &kept);

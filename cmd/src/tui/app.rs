@@ -5,19 +5,23 @@ use std::collections::VecDeque;
 use jiff::Timestamp;
 use solrcloud_core::cloud::layout::{Layout, ShardView};
 use solrcloud_core::cloud::names::Names;
+use solrcloud_core::diagnosis::code::Code;
+use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::rollout::plan;
 use solrcloud_core::support::text::{count, some_of};
 
 use super::dialog::Dialog;
 use super::figures::Top;
+use super::log_line::LogLine;
 use super::messages::{EventRow, Update};
 use super::style::Tone;
 use crate::backup::points::PointRow;
 use crate::change::write::Write;
 use crate::cloud_view::CloudView;
 use crate::cluster::logs::{LogItem, LogQuery};
-use crate::diagnose::findings::check::{Finding, findings};
+use crate::diagnose::findings::check;
 use crate::diagnose::findings::log::Level;
+use crate::diagnose::summary::Summary;
 use crate::diagnose::usage_table::By;
 use crate::rows::{CloudRow, CollectionRow};
 
@@ -42,13 +46,6 @@ impl Tab {
         [Self::Overview, Self::Plan, Self::Map, Self::Events, Self::Log, Self::Top, Self::Check, Self::Backups];
 }
 
-pub(super) struct LogLine {
-    /// Its pod's number.
-    pub pod: String,
-    pub level: Level,
-    pub text: String,
-}
-
 #[derive(Default)]
 pub struct App {
     pub now: Timestamp,
@@ -60,6 +57,9 @@ pub struct App {
     pub(super) cloud: Option<Names>,
     pub(super) clouds: Option<Vec<CloudRow>>,
     pub(super) cloud_view: Option<Box<CloudView>>,
+    evidence: Vec<Finding>,
+    /// Of the view and the evidence.
+    pub(super) summary: Option<Summary>,
     pub(super) events: Vec<EventRow>,
     pub(super) events_break: Option<String>,
     pub(super) log: VecDeque<LogLine>,
@@ -73,7 +73,8 @@ pub struct App {
     pub(super) findings: Option<Result<(Timestamp, Vec<Finding>), String>>,
     pub(super) points: Option<(Vec<PointRow>, Option<String>)>,
     pub(super) selected_point: usize,
-    pub(super) log_break: Option<String>,
+    /// The pod whose log cannot be read, and why.
+    pub(super) log_break: Option<(String, String)>,
     pub(super) lacks_controller: bool,
     /// The selected pod, or on the list the selected cloud.
     pub(super) selected: usize,
@@ -106,7 +107,8 @@ impl App {
 
     pub fn open_report(&mut self, cloud_view: CloudView) {
         self.open(cloud_view.snapshot.names());
-        let found = findings(&cloud_view.snapshot, &Layout::of(cloud_view.cloud_state()));
+        let found = check::all(&cloud_view, Vec::new());
+        self.summary = Some(Summary::of(&cloud_view, &[]));
         self.findings = Some(Ok((cloud_view.snapshot.now, found)));
         (self.cloud_view, self.is_report) = (Some(Box::new(cloud_view)), true);
     }
@@ -122,18 +124,22 @@ impl App {
             Update::CloudView { cloud_view, stale_solr } => {
                 self.selected = self.selected.min(cloud_view.pods.len().saturating_sub(1));
                 self.top.take(&cloud_view);
+                self.summary = Some(Summary::of(&cloud_view, &self.evidence));
                 (self.cloud_view, self.stale_solr, self.lost, self.impact) = (Some(cloud_view), stale_solr, None, None);
+            }
+            Update::Evidence(found) => {
+                // The top of the screen says that sooner.
+                self.evidence = found.into_iter().filter(|finding| finding.code != Code::NoController).collect();
+                self.summary = self.cloud_view.as_ref().map(|cloud_view| Summary::of(cloud_view, &self.evidence));
             }
             Update::Events(rows) => (self.events, self.events_break) = (rows, None),
             Update::EventsBreak(why) => self.events_break = Some(why),
             Update::Alive { has_controller } => self.lacks_controller = !has_controller,
             Update::Lost(why) => self.lost = Some(why),
-            Update::Log(LogItem::Break { pod, why }) => self.log_break = Some(format!("{pod}: {why}")),
+            Update::Log(LogItem::Break { pod, why }) => self.log_break = Some((pod, why)),
             Update::Log(LogItem::Entry { pod, entry }) => {
-                self.log_break.take_if(|why| why.starts_with(&format!("{pod}:")));
-                let line =
-                    |text| LogLine { pod: pod.rsplit('-').next().unwrap_or_default().into(), level: entry.level, text };
-                let lines: Vec<_> = entry.lines.iter().cloned().map(line).collect();
+                self.log_break.take_if(|(broken, _)| *broken == pod);
+                let lines = LogLine::of(&pod, &entry);
                 // Someone who has scrolled back is reading, so the view stays put.
                 self.scroll += lines.iter().filter(|line| self.scroll > 0 && self.matches(&line.text)).count();
                 self.log.extend(lines);

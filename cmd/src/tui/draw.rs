@@ -47,9 +47,8 @@ fn top(app: &App, width: usize) -> Vec<Line<'static>> {
         app.cloud.as_ref().map_or(" SolrClouds".into(), |names| format!(" {}/{}", names.namespace, names.cloud)),
     )];
     let mut warnings = Vec::new();
-    if let Some(cloud_view) = &app.cloud_view {
-        let (state, ready) =
-            (cloud_view.state().0, cloud_view.cloud_state().pods.iter().filter(|pod| pod.ready).count());
+    if let Some((cloud_view, summary)) = app.cloud_view.as_ref().zip(app.summary.as_ref()) {
+        let (state, ready) = (summary.title(), cloud_view.cloud_state().pods.iter().filter(|pod| pod.ready).count());
         title.extend([Tone::Plain.span("  "), chosen(Tone::of_state(state).span(format!(" {state} ")))]);
         title.push(Tone::Plain.span(format!(
             "  Solr {}  {ready}/{} pods",

@@ -14,9 +14,7 @@ use kube::runtime::watcher::{Config, Event};
 use kube::runtime::{WatchStreamExt, watcher, watcher as watch};
 use kube::{Api, Resource, ResourceExt};
 use solrcloud_client::read::ReadLevel;
-use solrcloud_core::cloud::layout::Layout;
 use solrcloud_core::cloud::snapshot::{Objects, Snapshot};
-use solrcloud_core::evaluation::evaluate;
 use solrcloud_core::solr_state::figures::Figures;
 use solrcloud_core::solr_state::missing_core_timer::MissingCoreTimer;
 use solrcloud_core::solr_state::solr_view::SolrView;
@@ -29,12 +27,13 @@ use crate::backup::points::{self, Search};
 use crate::cloud_view::CloudView;
 use crate::cluster::logs::{self, LogItem, LogQuery};
 use crate::cluster::{Cloud, Controller, Session, explain};
-use crate::diagnose::findings::check;
+use crate::diagnose::evidence;
 use crate::rows::CloudRow;
 
 const RETRY: Duration = Duration::from_secs(1);
 /// Changes come in bursts, and one view serves a burst.
 const GATHER: Duration = Duration::from_millis(80);
+const EVIDENCE_INTERVAL: Duration = Duration::from_secs(15);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
@@ -140,7 +139,7 @@ pub async fn cloud(cloud: Cloud, updates: Sender<Update>) {
         futures::future::try_join(cloud_views(&cloud, &updates), heartbeat(&cloud.session, &updates))
             .map(|result| result.map(drop))
     };
-    futures::join!(persist(&updates, attempt), events(&cloud, &updates));
+    futures::join!(persist(&updates, attempt), events(&cloud, &updates), evidence(&cloud, &updates));
 }
 
 async fn cloud_views(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
@@ -191,7 +190,7 @@ async fn cloud_views(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
             Some(read) = measuring.next() => {
                 let is_first = Figures::is_empty(&figures);
                 figures = Arc::new(read.since(&figures));
-                let wait = if is_first && figures.lacks_rates() { RETRY } else { measure_interval(&solr) };
+                let wait = if is_first { RETRY } else { measure_interval(&solr) };
                 (draw_at, measure_at) = (Some(Instant::now()), Instant::now() + wait);
             }
             Some((mut view, backups)) = reading.next() => {
@@ -213,6 +212,16 @@ async fn cloud_views(cloud: &Cloud, updates: &Sender<Update>) -> Result<()> {
                 draw_at = None;
             }
         }
+    }
+}
+
+/// What `status` reads besides the state. It costs several logs, so the time that it takes sets its pace.
+async fn evidence(cloud: &Cloud, updates: &Sender<Update>) {
+    loop {
+        let began = Instant::now();
+        let found = evidence::look(cloud).await.map(|(_, evidence)| evidence.findings);
+        drop(updates.send(Update::Evidence(found.unwrap_or_default())).await);
+        sleep(EVIDENCE_INTERVAL.max(10 * began.elapsed())).await;
     }
 }
 
@@ -289,8 +298,7 @@ pub async fn log(cloud: Cloud, query: LogQuery, updates: Sender<Update>) {
 /// A check reads the version of every document, so it is repeated seldom.
 pub async fn findings(cloud: Cloud, updates: Sender<Update>) {
     loop {
-        let snapshot = cloud.inspected(ReadLevel::Status, Duration::MAX).await.map_err(|error| error.to_string());
-        let found = snapshot.map(|snapshot| check::findings(&snapshot, &Layout::of(&evaluate(&snapshot).cloud)));
+        let found = evidence::check(&cloud).await.map_err(|error| error.to_string());
         drop(updates.send(Update::Findings(found)).await);
         sleep(Duration::from_secs(300)).await;
     }

@@ -9,7 +9,6 @@ use super::app::App;
 use super::messages::EventRow;
 use super::style::{Row, Tone, hanging, padded, scrolled, table, window};
 use crate::backup::points::{PointRow, documents, whose};
-use crate::diagnose::findings::check::Severity;
 use crate::diagnose::findings::log::Level;
 use crate::output::{length, local};
 
@@ -50,12 +49,13 @@ pub fn log(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>> {
             Level::Warn => Tone::Warn,
             _ => Tone::Plain,
         };
-        hanging(vec![Tone::Busy.span(format!("[{}] ", line.pod))], tone, &line.text, width, 4).into_iter().rev()
+        let label = vec![Tone::Faint.span(format!(" {:8}", line.time)), Tone::Busy.span(format!(" {} ", line.pod))];
+        hanging(label, tone, &line.text, width, if line.level >= Level::Warn { 4 } else { 2 }).into_iter().rev()
     });
     let mut lines: Vec<_> = newest_first.take(height.saturating_sub(1)).collect();
     let state = match (&app.log_break, scroll) {
         _ if app.is_report => "a report holds no log".into(),
-        (Some(why), _) => format!("{why}; trying again"),
+        (Some((pod, why)), _) => format!("{pod}: {why}; trying again"),
         (None, 0) if app.is_log_quiet => "following warnings and errors; v shows all".into(),
         (None, 0) => "following; v shows only warnings and errors".into(),
         (None, back) => format!("{back} lines back; G follows"),
@@ -75,21 +75,16 @@ pub fn findings(app: &mut App, width: usize, height: usize) -> Vec<Line<'static>
     };
     let mut lines = vec![Tone::Faint.line(format!(" Checked at {}.", local(*time)))];
     lines.extend(found.is_empty().then(|| Tone::Good.line(" Nothing is wrong.")));
-    for finding in found.iter().filter(|it| app.matches(it.check) || app.matches(&it.cause)) {
-        let tone = match finding.severity {
-            Severity::Error => Tone::Bad,
-            Severity::Warning => Tone::Warn,
-            Severity::Unknown => Tone::Faint,
-        };
+    for finding in found.iter().filter(|it| app.matches(&it.check_name()) || app.matches(&it.cause())) {
+        let label = |tone: Tone, text: &str| vec![tone.span(padded(&format!(" {text}"), 10))];
+        if finding.explained_by.is_some() {
+            lines.extend(hanging(label(Tone::Faint, "Symptom"), Tone::Faint, &finding.cause(), width, 2));
+            continue;
+        }
         lines.push(Line::default());
-        lines.extend(hanging(
-            vec![tone.span(padded(&format!(" {}", finding.severity), 10))],
-            Tone::Plain,
-            &finding.cause,
-            width,
-            8,
-        ));
-        lines.extend(hanging(vec![Tone::Faint.span(padded(" Run", 10))], Tone::Busy, &finding.fix, width, 8));
+        let severity = label(Tone::of_severity(finding.severity), &finding.severity.to_string());
+        lines.extend(hanging(severity, Tone::Plain, &finding.cause(), width, 8));
+        lines.extend(hanging(label(Tone::Faint, "Run"), Tone::Busy, &finding.next_command(), width, 8));
     }
     lines.drain(scrolled(lines.len(), &mut app.scroll, height)).collect()
 }

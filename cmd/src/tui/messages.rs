@@ -1,12 +1,12 @@
 //! What passes between the screen and the tasks behind it.
 
 use jiff::Timestamp;
+use solrcloud_core::diagnosis::finding::Finding;
 
 use crate::backup::points::PointRow;
 use crate::change::proposal::Proposal;
 use crate::cloud_view::CloudView;
 use crate::cluster::logs::LogItem;
-use crate::diagnose::findings::check::Finding;
 use crate::rows::CloudRow;
 
 pub enum Update {
@@ -23,6 +23,8 @@ pub enum Update {
     },
     Lost(String),
     Log(LogItem),
+    /// What logs, Events and trial searches show.
+    Evidence(Vec<Finding>),
     Findings(Result<Vec<Finding>, String>),
     /// The restore points, and why some could not be listed.
     Points(Vec<PointRow>, Option<String>),

@@ -9,6 +9,7 @@ mod figures;
 pub(crate) mod help;
 mod keys;
 mod lists;
+mod log_line;
 mod map;
 mod messages;
 mod overview;

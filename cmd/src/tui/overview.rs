@@ -1,6 +1,7 @@
 //! The first screen: is it healthy, what is happening, what comes next, and what is it waiting for?
 
 use ratatui::text::Line;
+use solrcloud_core::diagnosis::finding::{Finding, Severity};
 use solrcloud_core::replicas::moves::Stage;
 use solrcloud_core::rollout::plan::waves::Phase;
 use solrcloud_core::support::text::{count, some_of};
@@ -11,6 +12,9 @@ use crate::cloud_view::CloudView;
 use crate::diagnose::usage_table::Column;
 use crate::output::{length, local};
 use crate::rows::{CollectionRow, waves_done};
+
+/// The Check tab has them all.
+const MOST_OTHERS: usize = 2;
 
 pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     let Some(cloud_view) = &app.cloud_view else { return Vec::new() };
@@ -47,8 +51,16 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
         .collect();
     lines.extend(table(&header, &choices[shown].iter().map(pod).collect::<Vec<_>>(), width));
 
+    // A narrow screen does without the shards and the size, which the Top tab has.
+    let columns = || (0..CollectionRow::HEADER.len()).filter(|column| is_wide || ![2, 5].contains(column));
+    let cells = |row: &CollectionRow| {
+        let cells = row.cells();
+        columns()
+            .map(|column| if column < 8 { shortened(&cells[column], width / 5) } else { cells[column].clone() })
+            .collect()
+    };
     let collection = |row: &&CollectionRow| Row {
-        cells: [shortened(&row.name, width / 3)].into_iter().chain(row.cells().into_iter().skip(1)).collect(),
+        cells: cells(row),
         accents: vec![(1, Tone::of_health(Some(row.health)))],
         is_selected: app.selected_collection.as_ref() == Some(&row.name),
     };
@@ -56,9 +68,9 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     let shown = window(collections.len(), at, height.saturating_sub(lines.len() + 2));
     let rows: Vec<Row> = collections[shown].iter().map(collection).collect();
     if !rows.is_empty() {
-        let (mut header, title) =
-            (CollectionRow::HEADER, title("COLLECTION", rows.len(), cloud_view.collections.len()));
-        header[0] = &title;
+        let title = title("COLLECTION", rows.len(), cloud_view.collections.len());
+        let header: Vec<_> =
+            [title.as_str()].into_iter().chain(columns().skip(1).map(|it| CollectionRow::HEADER[it])).collect();
         lines.extend([Line::default()].into_iter().chain(table(&header, &rows, width)));
     }
     lines
@@ -67,16 +79,36 @@ pub fn lines(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
 fn answers(app: &App, cloud_view: &CloudView, width: usize) -> Vec<Line<'static>> {
     let label = |text: &str| vec![Tone::Strong.span(padded(&format!(" {text}"), 10))];
     let answer = |name: &str, tone, text: &str, most| hanging(label(name), tone, text, width, most);
+    let Some(summary) = &app.summary else { return Vec::new() };
     let (health, shards) = cloud_view.health();
-    let mut lines = answer("Health", Tone::of_health(health), &shards, 2);
-    lines.extend(cloud_view.placement_warnings.iter().flat_map(|warning| answer("Warning", Tone::Warn, warning, 2)));
+    let mut lines = Vec::new();
+    if let Some(told) = &summary.told {
+        let name = if told.is_stall && !told.is_outage() { "Stalled" } else { "Problem" };
+        lines.extend(answer(name, Tone::of_severity(told.severity), &summary.message, 4));
+    }
+    for (name, text) in summary.lines.iter().filter(|(name, _)| matches!(*name, "Cause" | "Run")) {
+        lines.extend(answer(name, Tone::Plain, text, 3));
+    }
+    if !summary.told.as_ref().is_some_and(Finding::is_of_shards_or_pods) {
+        lines.extend(answer("Health", Tone::of_health(health), &shards, 2));
+    }
+    for other in summary.others.iter().filter(|it| it.severity < Severity::Note).take(MOST_OTHERS) {
+        lines.extend(answer(
+            &format!("{:?}", other.severity),
+            Tone::of_severity(other.severity),
+            &other.to_string(),
+            2,
+        ));
+    }
     let work = cloud_view
         .conditions
         .iter()
         .find(|it| it.type_ == "Progressing" && !it.message.is_empty() && cloud_view.is_seen);
     lines.extend(match (work, cloud_view.state()) {
         (Some(work), _) => answer("Now", Tone::Plain, &work.message, 2),
-        (None, ("Ready" | "Degraded" | "Stalled", _)) => answer("Now", Tone::Faint, "Nothing is running.", 1),
+        (None, ("Ready" | "Degraded" | "Stalled" | "Failing", _)) => {
+            answer("Now", Tone::Faint, "Nothing is running.", 1)
+        }
         (None, (_, message)) => answer("Now", Tone::Plain, message, 2),
     });
     if let Some((done, all)) = cloud_view.progress() {
@@ -93,10 +125,9 @@ fn answers(app: &App, cloud_view: &CloudView, width: usize) -> Vec<Line<'static>
     }
     let (next, waiting) = next_and_obstacle(cloud_view);
     lines.extend(next.iter().flat_map(|next| answer("Next", Tone::Plain, next, 1)));
-    match cloud_view.holding("Stalled") {
-        Some(stalled) => {
-            lines.extend(answer("Stalled", Tone::Bad, &format!("{}: {}", stalled.reason, stalled.message), 4))
-        }
+    match cloud_view.stall() {
+        Some(stall) if summary.told.as_ref().is_some_and(|told| told.code == stall.code) || stall.is_outage() => {}
+        Some(stall) => lines.extend(answer("Stalled", Tone::Bad, &stall.cause(), 4)),
         None => lines.extend(waiting.iter().flat_map(|why| answer("Why", Tone::Plain, why, 2))),
     }
     lines.extend(match cloud_view.coming_restarts().first() {

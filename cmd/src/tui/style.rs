@@ -5,6 +5,7 @@
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 use solrcloud_core::cloud::shard_health::ShardHealth;
+use solrcloud_core::diagnosis::finding::Severity;
 use solrcloud_core::solr_state::figures::Usage;
 use solrcloud_core::support::text::harmless;
 use textwrap::core::display_width;
@@ -29,6 +30,14 @@ impl Tone {
             "Progressing" | "Pending" | "Starting" | "Stopping" | "Leaving" | "Recovering" | "Missing" => Self::Busy,
             "Stalled" | "Failing" | "Damaged" | "Invalid" => Self::Bad,
             _ => Self::Warn,
+        }
+    }
+
+    pub fn of_severity(severity: Severity) -> Self {
+        match severity {
+            Severity::Error => Self::Bad,
+            Severity::Warning => Self::Warn,
+            Severity::Unknown | Severity::Note => Self::Faint,
         }
     }
 

@@ -154,7 +154,7 @@ fn a_long_collection_name_leaves_room_for_its_health_and_a_split_is_shown_as_wor
     shards[1].state = ShardState::Construction;
     let mut app = showing(snapshot, App::new(false, true));
     assert!(app.cloud_view.as_ref().unwrap().health().1.contains("Being created, split"));
-    assert!(screen(&mut app).contains("cc  healthy  1"));
+    assert!(screen(&mut app).contains("cc  healthy  2/2"));
     type_in(&mut app, "3");
     assert!(screen(&mut app).contains("building"));
 }
@@ -176,4 +176,47 @@ fn a_wide_terminal_has_more_columns() {
     assert!(screen_of(&mut app, 160, 50).to_string().contains("RESTARTS") && !screen(&mut app).contains("RESTARTS"));
     type_in(&mut app, "6");
     assert!(screen_of(&mut app, 160, 50).to_string().contains("LEADERS") && !screen(&mut app).contains("LEADERS"));
+}
+
+#[test]
+fn the_log_fits_80_columns() {
+    let mut app = app();
+    type_in(&mut app, "5");
+    let logged = |rest: &str| {
+        let context =
+            "(qtp1482246673-24-books-solrcloud-0.shop-165) [c:docs s:shard1 r:core_node2 x:docs_shard1_replica_n1]";
+        let (level, rest) = rest.split_once(' ').unwrap();
+        let mut lines = format!("2027-01-01 12:00:00.001 {level} {context} o.a.s.c.S.Request {rest}")
+            .lines()
+            .map(String::from)
+            .collect::<Vec<_>>()
+            .into_iter();
+        let mut entry = Entry::new(now(), lines.next().unwrap());
+        lines.for_each(|line| drop(entry.add(now(), line)));
+        LogItem::Entry { pod: "p-0".into(), entry }.into()
+    };
+    let search =
+        "INFO webapp=/solr path=/select params={q=title:fox} rid=books-solrcloud-0.shop-165 hits=3 status=0 QTime=11";
+    let error = "ERROR Failed =>org.apache.solr.common.SolrException: outer\n\tat a.B.c(B.java:1)\nCaused by: java.io.IOException: disk";
+    app.take(vec![logged(search), logged(error)], now());
+    let screen = screen(&mut app);
+    let lines = [
+        " 0 docs/select hits=3 status=0 QTime=11 q=title:fox ",
+        " 0 ERROR docs: Failed => SolrException: outer ",
+        " 0 Caused by: IOException: disk ",
+    ];
+    assert!(lines.iter().all(|line| screen.contains(line)) && !screen.contains("B.java"), "{screen}");
+}
+
+#[test]
+fn a_failure_is_at_the_top_and_a_collection_shows_its_config_set_and_aliases() {
+    let mut snapshot = running(json!({}), &["0* 1"]);
+    let settings = snapshot.solr.settings.entry("docs".into()).or_default();
+    (settings.config_set, settings.aliases) = (Some("docs.AUTOCREATED".into()), vec!["search".into()]);
+    let mut app = showing(snapshot, App::new(false, true));
+    app.take(vec![Update::Evidence(vec![solrcloud_core::finding!(SearchesFail, "Searches of docs fail.")])], now());
+    let screen = screen(&mut app);
+    let lines: Vec<_> = screen.lines().collect();
+    assert!(lines[0].contains("Failing") && lines[2].contains("Searches of docs fail."), "{screen}");
+    assert!(screen.contains("docs.AUTOCREATED  search"), "{screen}");
 }

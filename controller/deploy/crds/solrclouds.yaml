@@ -6099,6 +6099,9 @@ spec:
                 items:
                   description: A restore that the controller has accepted.
                   properties:
+                    cancelled:
+                      description: Whether someone has cancelled it.
+                      type: boolean
                     damage:
                       description: The core that could not take its part of the point.
                       properties:

@@ -9,6 +9,7 @@ use solrcloud_core::operation::failure::Failures;
 use solrcloud_core::solr_state::collection_watch::CollectionWatch;
 use solrcloud_core::solr_state::missing_core_timer::MissingCoreTimer;
 
+use super::clients::Clients;
 use super::elections::ElectionSession;
 use super::proofs::Proofs;
 use super::zookeeper_guard::ZookeeperGuard;
@@ -34,6 +35,7 @@ pub struct Memory {
     pub sizes: Option<(std::time::Instant, Arc<solrcloud_core::solr_state::figures::Figures>)>,
     pub elections: ElectionSession,
     pub proofs: Proofs,
+    pub clients: Clients,
     pub zookeeper_guard: ZookeeperGuard,
     /// The cloud's UID, and whether it has been made the owner of its generated Secrets or been taken off them.
     pub secrets_owned: Option<(Option<String>, bool)>,

@@ -19,7 +19,7 @@ use crate::runtime::metrics::{Labels, Metrics};
 type Series = (usize, Labels);
 
 /// The gauges that each cloud has, with their help.
-const OF_CLOUD: [(&str, &str); 8] = [
+const OF_CLOUD: [(&str, &str); 10] = [
     ("ready", "Whether the cloud is Ready"),
     ("stalled", "Whether the cloud is Stalled"),
     ("unavailable_shards", "Active shards with no serving replica"),
@@ -31,12 +31,14 @@ const OF_CLOUD: [(&str, &str); 8] = [
         "backup_last_verified_timestamp_seconds",
         "Since when a point of each of a backup's collections has been restored, or 0",
     ),
+    ("findings", "What is wrong with the cloud, by the finding's code and severity"),
+    ("certificate_expiry_timestamp_seconds", "When the first of the certificates that the pods present expires"),
 ];
 
 pub struct CloudMetrics {
     pub replicas_moved: Counter,
     pub pods_restarted: Counter,
-    gauges: [Family<Labels, Gauge>; 8],
+    gauges: [Family<Labels, Gauge>; 10],
     /// The series that each cloud has now, so that they can be removed.
     series: Mutex<HashMap<Names, Vec<Series>>>,
 }
@@ -79,12 +81,22 @@ impl CloudMetrics {
                 (plain.len() + offset, labels.clone(), time.as_ref().map_or(0, |time| time.0.as_second()) as usize)
             })
         });
+        let mut findings = BTreeMap::new();
+        decision.findings.iter().for_each(|it| *findings.entry((it.code, it.severity)).or_insert(0) += 1);
+        let findings = findings.into_iter().map(|((code, severity), count)| {
+            let labels = vec![("code", code.to_string()), ("severity", severity.to_string().to_lowercase())];
+            (plain.len() + 3, [cloud.clone(), labels].concat(), count)
+        });
+        let expiry = snapshot.solr.inspection.iter().flat_map(|it| it.certificates.values().flatten()).min();
+        let expiry = expiry.map(|end| (plain.len() + 4, cloud.clone(), end.as_second().max(0) as usize));
         let all = plain
             .into_iter()
             .enumerate()
             .map(|(gauge, value)| (gauge, cloud.clone(), value))
             .chain(by_rule)
-            .chain(backups);
+            .chain(backups)
+            .chain(findings)
+            .chain(expiry);
         let set = |(gauge, labels, value): (usize, Labels, usize)| {
             self.gauges[gauge].get_or_create(&labels).set(value as i64);
             (gauge, labels)
@@ -110,6 +122,7 @@ impl CloudMetrics {
 #[cfg(test)]
 mod tests {
     use solrcloud_core::decision;
+    use solrcloud_core::solr_state::inspection::Inspection;
     use solrcloud_core::testing::{names, running};
 
     use super::*;
@@ -121,12 +134,16 @@ mod tests {
         metrics.count_error("solr");
         let mut snapshot = running(serde_json::json!({}), &["v*"]);
         snapshot.objects.backups.push(solrcloud_core::testing::backup(serde_json::json!({})));
+        let certificates = [("books-solrcloud-0".into(), Ok(snapshot.now))].into();
+        snapshot.solr.inspection = Some(Inspection { certificates, ..Inspection::default() });
         of_clouds.record(&snapshot, &decision::decide(&snapshot));
         snapshot.inputs.has_calls_under_way = true;
         of_clouds.record(&snapshot, &decision::decide(&snapshot));
         let served = metrics.encode();
         assert!(served.contains("solrcloud_unavailable_shards{namespace=\"shop\",cloud=\"books\"} 1"), "{served}");
-        let words = include_str!("../../../examples/alerts.yaml").split([' ', '(', '[']);
+        assert!(served.contains(r#"cloud="books",code="ShardsOffline",severity="error"} 1"#), "{served}");
+        assert!(served.contains(&format!("cloud=\"books\"}} {}", snapshot.now.as_second())), "{served}");
+        let words = include_str!("../../../examples/alerts.yaml").split([' ', '(', '[', '{']);
         for name in words.filter(|word| word.starts_with("solrcloud_")) {
             assert!(served.contains(&format!("\n{name}")), "{name}");
         }

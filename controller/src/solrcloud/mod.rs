@@ -3,6 +3,7 @@
 mod act;
 mod backups;
 mod calls;
+mod clients;
 mod context;
 mod credentials;
 mod elections;

@@ -16,6 +16,7 @@ use solrcloud_client::solr::SolrClient;
 use solrcloud_core::cloud::names::{self, Names};
 use solrcloud_core::cloud::reads::Reads;
 use solrcloud_core::cloud::snapshot::{Objects, Owned, Snapshot, endpoints, owner};
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::operation::action::Kind;
 use solrcloud_core::operation::calls::CallsUnderWay;
 use solrcloud_core::solr_state::figures::Figures;
@@ -93,6 +94,7 @@ pub async fn complete(
             let reads = Reads::before_solr(snapshot);
             is_restart_due = reads.need_admission();
             read_state(&solr, &reads, snapshot, memory).await;
+            memory.clients.read(&mut secrets, snapshot, &solr).await;
             match calls {
                 Some(calls) => calls.hide_in(&mut snapshot.solr),
                 None => {
@@ -142,7 +144,7 @@ async fn read_elections(
     // Replicas that stay down may be waiting for an overseer.
     let degraded = snapshot.status().holding("Degraded").filter(|_| snapshot.solr.cluster.is_ok());
     let may_lack_an_overseer =
-        degraded.is_some_and(|it| matches!(it.reason.as_str(), "ReplicasNotActive" | "ShardHasNoLeader"));
+        degraded.is_some_and(|it| matches!(Code::of(it), Some(Code::ReplicasNotActive | Code::ShardHasNoLeader)));
     if reads.need_elections(&snapshot.solr) || may_lack_an_overseer {
         snapshot.solr.elections = memory.elections.read(secrets, snapshot, &context.shared.zookeeper_address).await;
     } else {

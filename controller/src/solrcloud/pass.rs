@@ -11,14 +11,15 @@ use kube::api::DynamicObject;
 use kube::runtime::controller::Action as Requeue;
 use solrcloud_client::snapshot::{Reader, begin};
 use solrcloud_client::solr::SolrClient;
+use solrcloud_core::cloud::apache;
 use solrcloud_core::cloud::names::Names;
 use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::decision::{Decision, decide, on_delete};
+use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::operation::action::{Event, Kind};
 use solrcloud_core::operation::calls::{CallsUnderWay, PACE};
 use solrcloud_core::rollout::hand_off::leader_change;
-use solrcloud_core::status;
-use solrcloud_core::status::stall_words::StallCause;
+use solrcloud_core::{spec, status};
 use solrcloud_crd::SolrCloudStatus;
 
 use super::act::Actor;
@@ -118,12 +119,12 @@ async fn pass(
         let error = "the SolrCloud CRD is not ours and cannot hold our status; run `kubectl solr install`";
         return Ok(Outcome::Done(WHILE_LEFT_ALONE, Some(("crd", error.into()))));
     }
-    if let Some(namespace) = context.runtime.cluster.apache_operator() {
-        return leave_alone(&actor, StallCause::ApacheOperatorRunning { namespace: &namespace }).await;
+    if let Some(found) = apache::conflict(context.runtime.cluster.apache_operator()) {
+        return leave_alone(&actor, found).await;
     }
     let mut snapshot = match begin(Reader::Controller, &object, observe::cached_objects(context, &view)?) {
         Ok(snapshot) => snapshot,
-        Err(error) => return leave_alone(&actor, StallCause::InvalidSpec(&error)).await,
+        Err(error) => return leave_alone(&actor, spec::invalid(&error)).await,
     };
     if object.metadata.deletion_timestamp.is_some() {
         let actions = on_delete(&snapshot);
@@ -264,7 +265,14 @@ async fn decide_aside(snapshot: Snapshot) -> Result<(Snapshot, Decision), PassEr
 
 async fn store(actor: &Actor<'_>, earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> kube::Result<()> {
     if earlier != status {
-        actor.store_status(status).await?;
+        let stored = actor.store_status(status).await;
+        // No condition can say that conditions cannot be written.
+        if let Err(error @ kube::Error::Api(refusal)) = &stored
+            && !matches!(refusal.code, 404 | 409)
+        {
+            actor.publish(&status::refused(&describe(error))).await;
+        }
+        stored?;
         for event in status::events(earlier, status) {
             actor.publish(&event).await;
         }
@@ -272,8 +280,7 @@ async fn store(actor: &Actor<'_>, earlier: &SolrCloudStatus, status: &SolrCloudS
     Ok(())
 }
 
-async fn leave_alone(actor: &Actor<'_>, cause: StallCause<'_>) -> Result<Outcome, PassError> {
-    let stall = cause.stall(actor.names);
+async fn leave_alone(actor: &Actor<'_>, stall: Finding) -> Result<Outcome, PassError> {
     actor.context.shared.claims.forget(actor.names);
     let earlier = serde_json::from_value(actor.cloud.data["status"].clone()).unwrap_or_default();
     let status = status::not_acting(&earlier, actor.cloud.metadata.generation, jiff::Timestamp::now(), &stall);

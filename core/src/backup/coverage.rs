@@ -40,12 +40,6 @@ impl Coverage {
         let backups = &snapshot.objects.backups;
         let started = |backup: &SolrBackup| status_of(backup).latest.start_timestamp.as_ref().map(|time| time.0);
         let last = backups.iter().filter(|backup| started(backup).is_some()).max_by_key(|backup| started(backup));
-        let problem = |backup: &SolrBackup| {
-            let status = status_of(backup);
-            let stall = status.holding("Stalled");
-            let failure = (status.latest.successful == Some(false)).then(|| outcome(&status.latest)).or(damage(status));
-            Some(format!("SolrBackup {}: {}", backup.name_any(), stall.map(|it| it.message.clone()).or(failure)?))
-        };
         let collections =
             snapshot.solr.cluster.iter().flat_map(|state| state.collections()).filter(|it| !is_scratch(it));
         Self {
@@ -61,6 +55,14 @@ impl Coverage {
             uncovered: collections.filter(|name| !backups.iter().any(|it| covers(it, name))).map(Into::into).collect(),
         }
     }
+}
+
+/// Why the backup has failed, cannot start or does not restore.
+pub(crate) fn problem(backup: &SolrBackup) -> Option<String> {
+    let status = status_of(backup);
+    let failure = (status.latest.successful == Some(false)).then(|| outcome(&status.latest)).or(damage(status));
+    let stall = status.holding("Stalled").map(|it| it.message.clone());
+    Some(format!("SolrBackup {}: {}", backup.name_any(), stall.or(failure)?))
 }
 
 fn covers(backup: &SolrBackup, collection: &str) -> bool {

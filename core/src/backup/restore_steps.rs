@@ -366,7 +366,7 @@ impl<'a> Turn<'a> {
         }
         for view in shards {
             if let Some(placed) = view.replicas().iter().find(|placed| placed.state.is_dead()) {
-                return self.unless_interrupted(dead_replica(self.layout, view, placed), None);
+                return self.unless_interrupted(dead_replica(self.layout, view, placed).to_string(), None);
             }
             let waiting = Outcome::Stay(format!("It waits until every replica of {} is active.", view.shard));
             let Some((_, leader)) = self.leader_of(view).filter(|_| view.is_healthy()) else { return waiting };

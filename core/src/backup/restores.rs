@@ -45,6 +45,7 @@ pub(super) fn advance(
             obstacle = Some(format!("It waits for the restore of {name}."));
             restore.phase = Phase::Copying;
         }
+        restore.cancelled |= is_cancelled;
         let is_finished = match is_cancelled {
             true => give_up(snapshot, restore, &mut work, CANCELLED.into()),
             false => take_turn(snapshot, layout, restore, &mut work, &mut steps),

@@ -9,8 +9,16 @@ use super::layout::Layout;
 use super::names::{self, apache};
 use super::pod::{self, Identity};
 use super::snapshot::{Snapshot, update_revision};
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::support::json::{items, text};
 use crate::support::text::{count, excerpt};
+
+/// Says that the Apache operator holds its lease in this namespace, if it does.
+pub fn conflict(namespace: Option<String>) -> Option<Finding> {
+    let wait = "This controller does nothing until that operator stops.";
+    Some(finding!(ApacheOperatorRunning, "The Apache Solr Operator is running in namespace {}. {wait}", namespace?))
+}
 
 /// The operation that holds the operator's lock, or waits to take it again.
 pub fn operation(set: &StatefulSet) -> Option<String> {

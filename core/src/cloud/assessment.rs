@@ -12,6 +12,8 @@ use super::layout::Layout;
 use super::pod::{self, Identity, Process};
 use super::snapshot::Snapshot;
 use super::{names, pod_start, pod_stop};
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::operation::request::{Ask, Request};
 use crate::operation::turns;
 use crate::operation::{holds, record};
@@ -26,8 +28,6 @@ use crate::rollout::verdicts::Rotation;
 use crate::rollout::verdicts::verdict::{Mode, Verdict};
 use crate::solr_state::cluster_state::ClusterState;
 use crate::solr_state::solr_view::{CoreFault, Overseer};
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
 use crate::storage::claims;
 use crate::zookeeper::change;
 
@@ -35,7 +35,7 @@ pub(crate) struct Assessment {
     pub cloud: CloudState,
     pub verdicts: BTreeMap<usize, Verdict>,
     pub record: SolrCloudStatus,
-    pub problem: Option<Stall>,
+    pub problem: Option<Finding>,
     pub probation: Option<Probation>,
     /// Whether a canary, a probation or a fault keeps the change from some pods.
     pub is_unproven: bool,
@@ -141,15 +141,16 @@ fn observed(
 }
 
 /// While pods move to another ZooKeeper, neither cluster's state can judge a restart. The pod budget still holds.
-fn across_two_zookeepers(cloud: CloudState, snapshot: &Snapshot, is_deferred: bool) -> (CloudState, Option<Stall>) {
+fn across_two_zookeepers(cloud: CloudState, snapshot: &Snapshot, is_deferred: bool) -> (CloudState, Option<Finding>) {
     if !change::is_changing_by_consent(snapshot) {
         return (cloud, None);
     }
     let live_nodes = cloud.pods.iter().filter(|pod| pod.is_confirmed_live()).map(|pod| pod.node.clone()).collect();
     let (scaling, is_parked) =
         (cloud.scaling, is_deferred || snapshot.spec().update_strategy.method == UpdateMethod::Manual);
-    let stall =
-        (scaling.target < scaling.size && is_parked).then(|| StallCause::ScaleDownAwaitsZookeeper.stall(&cloud.names));
+    let stall = (scaling.target < scaling.size && is_parked).then(|| {
+        finding!(ZookeeperChangeHeld, "The scale-down waits until every pod has restarted on the new ZooKeeper.")
+    });
     let split = CloudState {
         cluster: Ok(Arc::new(ClusterState { live_nodes, ..ClusterState::default() })),
         overseer: Overseer::Absent,

@@ -6,6 +6,7 @@ pub mod cloud_state;
 pub(crate) mod crash;
 pub mod layout;
 pub mod names;
+pub mod own_collections;
 pub mod pod;
 pub mod pod_start;
 pub mod pod_stop;

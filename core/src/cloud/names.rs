@@ -179,6 +179,11 @@ impl Names {
     pub fn command_on(&self, words: &str) -> String {
         format!("kubectl solr {words} --cloud {} -n {}", self.cloud, self.namespace)
     }
+
+    /// The command that describes a provided ZooKeeper's pods.
+    pub fn describe_zookeeper(&self) -> String {
+        format!("kubectl describe pods -n {} -l solr-cloud={},technology=zookeeper", self.namespace, self.cloud)
+    }
 }
 
 /// Where the data volume is mounted: Solr's home.

@@ -51,8 +51,8 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::diagnosis::code::Code;
     use crate::evaluation::evaluate;
-    use crate::status::stall::StallReason;
     use crate::testing::{now, running};
 
     fn deleted(ends_in: i64, finalizers: Value, state: &str) -> Pod {
@@ -88,6 +88,6 @@ mod tests {
         let pod = &mut snapshot.objects.pods[1];
         (pod.metadata.deletion_timestamp, pod.metadata.finalizers, pod.status) =
             (stuck.metadata.deletion_timestamp, stuck.metadata.finalizers, stuck.status);
-        assert_eq!(evaluate(&snapshot).next.stall.unwrap().reason, StallReason::PodNotDeleted);
+        assert_eq!(evaluate(&snapshot).next.stall.unwrap().code, Code::PodNotDeleted);
     }
 }

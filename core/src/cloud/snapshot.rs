@@ -15,6 +15,7 @@ use solrcloud_crd::{ProvidedZookeeper, SolrCloud, SolrCloudSpec, SolrCloudStatus
 use super::names::{self, Names};
 use super::pod::{self, Endpoint, Identity, Process};
 use crate::backup::view::BackupView;
+use crate::diagnosis::finding::Finding;
 use crate::operation::action::Kind;
 use crate::operation::failure::Failures;
 use crate::operation::request::{self, Ask, Request, UnknownRequest};
@@ -126,6 +127,12 @@ pub struct Inputs {
     /// What has been found out about the change that is on its way.
     #[serde(skip)]
     pub proof: ProofView,
+    /// Why clients are not served, although Solr's state is sound.
+    #[serde(skip)]
+    pub client_failures: Vec<Finding>,
+    /// Whether it has yet to be shown, since the last operation, that they are served.
+    #[serde(skip)]
+    pub are_clients_unchecked: bool,
     /// The spec as the user wrote it, with no default filled in.
     #[serde(skip)]
     pub written_spec: Option<Value>,
@@ -437,6 +444,15 @@ pub fn endpoints(snapshot: &Snapshot) -> Vec<Endpoint> {
         (pod::leaving_since(pod).is_some(), !pod::containers_are_ready(pod), pod.creation_timestamp())
     });
     pods.into_iter().filter_map(pod::endpoint).collect()
+}
+
+/// Where the common Service takes connections. None while it has no address, or no pod should be behind it.
+pub fn common_endpoint(snapshot: &Snapshot) -> Option<Endpoint> {
+    let name = snapshot.names().part("common");
+    let service = snapshot.objects.services.iter().find(|service| service.name_any() == name)?;
+    let address = service.spec.as_ref()?.cluster_ip.clone().filter(|ip| ip.parse::<std::net::IpAddr>().is_ok())?;
+    let any_pod = endpoints(snapshot).into_iter().find(|it| it.is_ready)?;
+    Some(Endpoint { pod: name, address, port: snapshot.spec().common_port(), ..any_pod })
 }
 
 /// The pods that a hand-off may call, terminating ones too.

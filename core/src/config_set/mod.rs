@@ -6,7 +6,7 @@ pub mod reading;
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::support::json::digest;
 
@@ -44,6 +44,15 @@ pub struct Written {
     pub first: Timestamp,
     /// When it got its present content.
     pub last: Timestamp,
+}
+
+/// Solr stores the files of a new set within this time.
+pub const FIRST_UPLOAD: SignedDuration = SignedDuration::from_secs(2);
+
+/// When one of a set's files was last written, unless that was at its first upload.
+pub fn changed_at(files: &BTreeMap<String, Written>) -> Option<Timestamp> {
+    let uploaded = files.values().map(|it| it.first).min()?;
+    files.values().map(|it| it.last).max().filter(|last| last.duration_since(uploaded) >= FIRST_UPLOAD)
 }
 
 /// Whether the path stays inside the folder that it is joined to, on any system.

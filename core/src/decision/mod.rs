@@ -12,6 +12,7 @@ use crate::backup::decide::{self as backups, BackupDecision};
 use crate::cloud::layout::Layout;
 use crate::cloud::shard_health::offline_shards;
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
 use crate::evaluation::{Evaluation, evaluate};
 use crate::operation::action::{Action, Verb};
 use crate::operation::steps::{PodStep, SolrStep};
@@ -20,7 +21,7 @@ use crate::render::Renderer;
 use crate::rollout::hand_off::leader_change::Cause;
 use crate::rollout::{disruption, pods};
 use crate::security::secrets;
-use crate::status::findings::Findings;
+use crate::status::facts::Facts;
 use crate::zookeeper::{self, leftovers};
 use crate::{status, storage};
 
@@ -31,6 +32,8 @@ pub struct Decision {
     pub evaluation: Evaluation,
     /// To be stored before anything is done.
     pub status: SolrCloudStatus,
+    /// What is wrong with the cloud.
+    pub findings: Vec<Finding>,
     /// What is done about backups and restores.
     pub backups: BackupDecision,
     /// The writes to Kubernetes, in order.
@@ -52,10 +55,16 @@ pub struct Decision {
 }
 
 impl Decision {
-    fn only_status(status: SolrCloudStatus, unavailable_shards: usize, evaluation: Evaluation) -> Self {
+    fn only_status(
+        status: SolrCloudStatus,
+        findings: Vec<Finding>,
+        unavailable_shards: usize,
+        evaluation: Evaluation,
+    ) -> Self {
         Self {
             evaluation,
             status,
+            findings,
             backups: BackupDecision::default(),
             actions: Vec::new(),
             owns_secrets: None,
@@ -98,11 +107,12 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         evaluation.is_being_proven(),
     );
     let (record, left_dead) = outcome::judge(record, &layout, next);
-    let findings = Findings::of(snapshot, &evaluation, &layout, &actions, cannot_shrink.or(left_dead));
-    let mut status = status::status(&findings, &renderer, record);
+    let facts = Facts::of(snapshot, &evaluation, &layout, &actions, cannot_shrink.or(left_dead));
+    let mut status = status::status(&facts, &renderer, record);
+    let findings = facts.findings.into_iter().chain(status.holding("Stalled").map(Finding::of_stall)).collect();
     if snapshot.inputs.has_calls_under_way {
         status.journal = journal::continued(snapshot, &status, next);
-        return Decision::only_status(status, offline_shards(&layout).count(), evaluation);
+        return Decision::only_status(status, findings, offline_shards(&layout).count(), evaluation);
     }
     let backups = backups::decide(snapshot, &evaluation, &layout, &mut status);
     status.journal = journal::continued(snapshot, &status, next);
@@ -129,6 +139,7 @@ pub fn decide(snapshot: &Snapshot) -> Decision {
         stopping_followers: pods::stopping_followers(&layout, next),
         unavailable_shards: offline_shards(&layout).count(),
         status,
+        findings,
         actions,
         backups,
         evaluation,

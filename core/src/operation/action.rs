@@ -9,6 +9,7 @@ use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
 use solrcloud_crd::SolrCloud;
 
+use crate::diagnosis::finding::Finding;
 use crate::support::json;
 
 /// A kind of Kubernetes object that the controller writes.
@@ -130,6 +131,11 @@ impl Event {
     /// An Event that is no warning.
     pub fn normal(reason: &str, note: impl Into<String>) -> Self {
         Self { reason: reason.into(), note: note.into(), is_warning: false }
+    }
+
+    /// The Warning that reports a finding.
+    pub fn of(finding: &Finding) -> Self {
+        Self { reason: finding.code.to_string(), note: finding.to_string(), is_warning: true }
     }
 }
 

@@ -3,9 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::cloud::names::Names;
+use crate::diagnosis::finding::Finding;
 use crate::replicas::moves::Move;
 use crate::rollout::plan::rule::{Hold, Rule};
-use crate::status::stall::Stall;
 use crate::support::text::utc;
 
 pub(crate) enum HoldCause<'a> {
@@ -29,7 +29,7 @@ pub(crate) enum HoldCause<'a> {
     Copying(&'a str),
     ReplicasMove(&'a Move),
     /// The stall's message says it all.
-    Stalled(Rule, &'a Stall),
+    Stalled(Rule, &'a Finding),
 }
 
 impl HoldCause<'_> {
@@ -75,7 +75,7 @@ impl HoldCause<'_> {
             Self::Copying(what) => (Rule::Backup, format!("Restarts and moves wait for {what}.")),
             Self::ZookeeperRestarts => (Rule::Zookeeper, "ZooKeeper restarts first.".into()),
             Self::ReplicasMove(first) => (Rule::Moving, format!("Replicas move first: {}.", first.describe())),
-            Self::Stalled(rule, stall) => (rule, stall.message.clone()),
+            Self::Stalled(rule, stall) => (rule, stall.to_string()),
         };
         Hold::new(rule, reason)
     }

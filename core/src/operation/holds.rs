@@ -7,20 +7,21 @@ use super::hold_words::HoldCause;
 use super::{record, schedule};
 use crate::cloud::cloud_state::{CloudState, Scaling};
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::rollout::failed_restart::{self, FailedRestart};
 use crate::rollout::plan::rule::{Hold, Rule};
 use crate::spec::SpecCheck;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::support::text::sentence;
 use crate::zookeeper::ensemble::Ensemble;
 
 /// Why a Graceful change is not for now, and the stall if the maintenance windows cannot be read.
-pub(crate) fn deferral(snapshot: &Snapshot) -> (Option<Hold>, Option<Stall>) {
+pub(crate) fn deferral(snapshot: &Snapshot) -> (Option<Hold>, Option<Finding>) {
     let (managed, names) = (&snapshot.spec().update_strategy.managed, snapshot.names());
     match schedule::next_window(&managed.maintenance_windows, snapshot.now) {
         Err(error) => {
-            let field = "updateStrategy.managed.maintenanceWindows";
-            let stall = StallCause::InvalidSchedule { field, error: &error }.stall(&names);
+            let stall =
+                finding!(InvalidSchedule, "Correct updateStrategy.managed.maintenanceWindows: {}", sentence(&error));
             (Some(HoldCause::Stalled(Rule::Window, &stall).hold(&names)), Some(stall))
         }
         Ok(_) if managed.propagation == Propagation::OnRestart => (Some(HoldCause::Parked.hold(&names)), None),
@@ -34,9 +35,9 @@ pub(crate) fn with_holds(
     snapshot: &Snapshot,
     record: &SolrCloudStatus,
     failed: &[FailedRestart],
-    late_fault: Option<&Stall>,
+    late_fault: Option<&Finding>,
     probation: Option<Hold>,
-) -> (CloudState, Option<Stall>) {
+) -> (CloudState, Option<Finding>) {
     let stall = failed.iter().find(|failed| !failed.is_retried(&cloud)).map(|failed| failed.stall.clone());
     let cloud = if stall.is_none() { failed_restart::retry_first(failed, cloud) } else { cloud };
     let cause = match &stall {
@@ -76,8 +77,9 @@ fn settling(snapshot: &Snapshot, record: &SolrCloudStatus) -> Option<HoldCause<'
 
 /// A spec that is refused or not proven yet restarts and scales nothing, and ZooKeeper restarts before Solr does.
 pub(crate) fn with_spec_and_zookeeper(cloud: CloudState, spec: &SpecCheck, ensemble: Option<&Ensemble>) -> CloudState {
-    let refused =
-        |stall: &Stall| HoldCause::Stalled(stall.reason.check().unwrap_or(Rule::Spec), stall).hold(&cloud.names);
+    let refused = |stall: &Finding| {
+        HoldCause::Stalled(Rule::that_refuses(stall.code).unwrap_or(Rule::Spec), stall).hold(&cloud.names)
+    };
     if let Some(unapplied) = spec.refusal.as_ref().map(refused).or(spec.proof.pending.clone()) {
         // Only a pause also keeps replicas from moving, so it stays.
         let hold = cloud.hold.filter(|hold| hold.rule == Rule::Paused).or(Some(unapplied));

@@ -4,11 +4,12 @@ use solrcloud_crd::SolrCloudStatus;
 
 use super::steps::NextSteps;
 use crate::cloud::layout::{Layout, PlacedReplica, ShardView};
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::replicas::moves::Purpose;
 use crate::rollout::plan::rule::Rule;
-use crate::rollout::plan::words::cure;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::rollout::plan::words::dead_replica;
+use crate::support::text::some_of;
 
 /// Keeps the status small. With more dead replicas than this, nothing is blamed on an operation.
 const MOST_RECORDED: usize = 200;
@@ -18,7 +19,7 @@ pub(crate) fn judge(
     mut record: SolrCloudStatus,
     layout: &Layout,
     next: &NextSteps,
-) -> (SolrCloudStatus, Option<Stall>) {
+) -> (SolrCloudStatus, Option<Finding>) {
     let cloud = layout.cloud();
     let is_operating = record.rollout.is_some()
         || next.moves.moves.iter().any(|planned| planned.purpose != Purpose::Repair)
@@ -48,9 +49,14 @@ pub(crate) fn judge(
         && cloud.pods.iter().all(|pod| pod.ready);
     record.outcome_pending &= !is_over || !dead.is_empty();
     let stall = dead.first().filter(|_| is_over).map(|(view, first)| {
-        let replicas =
-            dead.iter().map(|(view, placed)| format!("{} on {}", view.shard, layout.place_of(placed))).collect();
-        StallCause::LeftDeadReplicas { replicas, cure: cure(layout, view, first) }.stall(&cloud.names)
+        let replicas = some_of(dead.iter().map(|(view, placed)| format!("{} on {}", view.shard, layout.place_of(placed))));
+        finding!(
+            DeadReplica,
+            "After the last restart, move or scaling, there are replicas that will not recover: {replicas}. {} If a change \
+             of the spec is the cause, run `{}`.",
+            dead_replica(layout, view, first),
+            cloud.names.command("rollout undo")
+        )
     });
     (record, stall)
 }

@@ -46,6 +46,7 @@ pub(crate) fn look_again_in(
         () if !runs && is_stalled && inputs.problem.is_some() => 5_000,
         () if !runs && (reads_unwatched || is_starting) => 30_000,
         () if !runs => 120_000,
+        () if snapshot.inputs.are_clients_unchecked && status.operation.is_none() => 200,
         () if is_stalled => 3_000,
         () if is_active => 400,
         () if status.operation.is_some() || !cloud.changing.is_empty() => 1_000,

@@ -18,6 +18,8 @@ use crate::cloud::layout::Layout;
 use crate::cloud::names::apache;
 use crate::cloud::pod::Process;
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::replicas::moves::Purpose;
 use crate::replicas::open_orders;
 use crate::rollout::canary;
@@ -26,8 +28,7 @@ use crate::rollout::plan::returning;
 use crate::rollout::plan::rule::Rule;
 use crate::rollout::plan::waves::Wave;
 use crate::rollout::verdicts::verdict::{RestartCause, STORED_AS_REQUESTED, STORED_AS_SCHEDULED};
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::support::text::sentence;
 use crate::zookeeper;
 
 /// How many collections the status names.
@@ -36,20 +37,20 @@ pub(crate) const KNOWN_COLLECTIONS: usize = 20;
 const REMEMBERED_REQUESTS: usize = 100;
 
 /// Accepts new requests and the schedule. What cannot be accepted is returned beside the record.
-pub fn accept_requests(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Stall>) {
-    let (mut record, names) = (snapshot.status().clone(), snapshot.names());
+pub fn accept_requests(snapshot: &Snapshot) -> (SolrCloudStatus, Option<Finding>) {
+    let mut record = snapshot.status().clone();
     let uids: HashSet<_> = snapshot.objects.pods.iter().filter_map(|pod| pod.metadata.uid.as_ref()).collect();
     record.pending_restarts.retain(|restart| uids.contains(&restart.uid));
     if let Some(rollout) = &mut record.rollout {
         end_outdated_agreements(snapshot, rollout);
     }
     let bad_request =
-        accept_new_requests(snapshot, &mut record).err().map(|why| StallCause::InvalidRequest(&why).stall(&names));
+        accept_new_requests(snapshot, &mut record).err().map(|why| finding!(InvalidRequest, "{}", sentence(&why)));
     cancel::forget_ended(snapshot, &mut record);
     record.agreed_zookeeper.take_if(|host| zookeeper::unfinished_change(snapshot).as_ref() != Some(host));
-    let bad_schedule = advance_schedule(snapshot, &mut record).err().map(|error| {
-        StallCause::InvalidSchedule { field: "updateStrategy.restartSchedule", error: &error }.stall(&names)
-    });
+    let bad_schedule = advance_schedule(snapshot, &mut record)
+        .err()
+        .map(|error| finding!(InvalidSchedule, "Correct updateStrategy.restartSchedule: {}", sentence(&error)));
 
     let grows = snapshot.size().is_some_and(|size| size > 0 && size < snapshot.spec().pod_count());
     record.rebalancing |= grows && snapshot.spec().scaling.populate_pods_on_scale_up != Some(false);

@@ -1,9 +1,9 @@
 //! What is to be done next to pods, replicas and leaders.
 
+use crate::diagnosis::finding::Finding;
 use crate::replicas::moves::{Move, Moves, Purpose, Stage};
 use crate::rollout::hand_off::leader_change::HandOff;
 use crate::rollout::plan::waves::Plan;
-use crate::status::stall::Stall;
 
 /// A step for the pod with this ordinal.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +92,7 @@ pub struct NextSteps {
     /// Whether replicas are as even as they can be made.
     pub is_even: bool,
     /// Why the work cannot go on.
-    pub stall: Option<Stall>,
+    pub stall: Option<Finding>,
 }
 
 impl NextSteps {

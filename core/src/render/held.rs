@@ -12,8 +12,8 @@ use solrcloud_crd::{SolrCloudSpec, TextMap};
 use super::service_account;
 use crate::cloud::snapshot::{Snapshot, equivalent_revision, update_revision};
 use crate::cloud::{names, pod};
+use crate::diagnosis::code::Code;
 use crate::spec::revisions;
-use crate::status::stall::StallReason;
 use crate::support::json::{digest, merged, without_nulls};
 
 /// What is done with a template that has just been rendered.
@@ -136,10 +136,10 @@ pub(super) fn is_adopted(set: &StatefulSet) -> bool {
 
 /// The spec that a release without input digests had applied in full when it stopped, if that is certain.
 pub(super) fn spec_last_applied(snapshot: &Snapshot) -> Option<SolrCloudSpec> {
-    use StallReason::{ApacheOperatorRunning, ContinuousErrors, InvalidSpec, ObjectRefused, ZookeeperChangeHeld};
+    use Code::{ApacheOperatorRunning, ContinuousErrors, InvalidSpec, ObjectRefused, ZookeeperChangeHeld};
     let status = snapshot.status();
     let refusals = [ApacheOperatorRunning, ContinuousErrors, InvalidSpec, ObjectRefused, ZookeeperChangeHeld];
-    let was_refused = status.holding("Stalled").and_then(StallReason::of).is_some_and(|it| refusals.contains(&it));
+    let was_refused = status.holding("Stalled").and_then(Code::of).is_some_and(|it| refusals.contains(&it));
     if was_refused || status.awaiting_revision {
         // The stall may have begun long after the last edit.
         let last = revisions::revisions(snapshot).pop().filter(|last| revisions::has_been_ready(last))?;

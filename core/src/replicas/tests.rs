@@ -3,6 +3,7 @@ use super::*;
 use crate::cloud::names;
 use crate::cloud::snapshot::NodeFacts;
 use crate::decision;
+use crate::diagnosis::code::Code;
 use crate::operation::action::Verb;
 use crate::operation::failure::Failure;
 use crate::operation::next_steps::next_steps;
@@ -10,7 +11,6 @@ use crate::operation::steps::SolrStep;
 use crate::rollout::plan::rule::Hold;
 use crate::solr_state::cluster_state::{CollectionSettings, ReplicaType};
 use crate::solr_state::solr_view::{CoreFault, Health};
-use crate::status::stall::StallReason;
 use crate::testing::{cloud_state, core_figures, state, with_sizes};
 
 fn evicting(mut cloud: CloudState, pod: usize, no_room: NoRoom) -> CloudState {
@@ -59,7 +59,7 @@ fn the_source_goes_only_once_its_replacement_is_active() {
 fn with_no_room_nothing_starts_unless_told_to_stack_or_drop() {
     let with = |no_room| evicting(cloud_state(2, &["0*", "0 1*"]), 0, no_room);
     assert_eq!(targets(&with(NoRoom::Refuse)), []);
-    assert_eq!(next_steps(&Layout::of(&with(NoRoom::Refuse))).stall.unwrap().reason, StallReason::CannotMove);
+    assert_eq!(next_steps(&Layout::of(&with(NoRoom::Refuse))).stall.unwrap().code, Code::CannotMove);
     assert_eq!(targets(&with(NoRoom::Stack)), [(Some(0), Some(1)); 2]);
     assert_eq!(targets(&with(NoRoom::Drop)), [(Some(0), Some(1)), (Some(0), None)]);
     assert_eq!(targets(&evicting(cloud_state(2, &["0* 1P"]), 0, NoRoom::Drop)), []);
@@ -79,10 +79,10 @@ fn no_copy_is_dropped_for_a_pod_that_is_only_away_nor_while_paused() {
 
 #[test]
 fn a_move_that_can_copy_nothing_is_a_stall_and_a_repair_can_end_it() {
-    let reason = |cloud: &CloudState| next_steps(&Layout::of(cloud)).stall.map(|stall| stall.reason);
-    assert_eq!([reason(&mid_move("0* 2r")), reason(&mid_move("0f 2r"))], [None, Some(StallReason::ShardHasNoLeader)]);
+    let reason = |cloud: &CloudState| next_steps(&Layout::of(cloud)).stall.map(|stall| stall.code);
+    assert_eq!([reason(&mid_move("0* 2r")), reason(&mid_move("0f 2r"))], [None, Some(Code::ShardHasNoLeader)]);
     let mut abandoned = mid_move("0* v");
-    assert_eq!(reason(&abandoned), Some(StallReason::DeadReplica));
+    assert_eq!(reason(&abandoned), Some(Code::DeadReplica));
     abandoned.repair = ["gone:8983_solr".into()].into();
     assert_eq!(stage(&abandoned), Stage::Undoing("core_node11".into()));
 }
@@ -236,7 +236,7 @@ fn a_move_onto_a_full_disk_is_a_stall_that_names_the_disk() {
     let mut cloud = mid_move("0* 1 2r");
     cloud.full_disks = [("books-solrcloud-2".into(), 8192)].into();
     let stall = next_steps(&Layout::of(&cloud)).stall.unwrap();
-    assert_eq!(stall.reason, StallReason::DiskFull);
+    assert_eq!(stall.code, Code::DiskFull);
     assert!(stall.message.starts_with("The disk of books-solrcloud-2 is full: 8 KiB are free"), "{}", stall.message);
 }
 

@@ -11,11 +11,11 @@ use crate::cloud::cloud_state::CloudState;
 use crate::cloud::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
 use crate::cloud::pod::{self, Process};
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::operation::hold_words::HoldCause;
 use crate::solr_state::solr_view::Overseer;
 use crate::solr_state::usage;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
 
 /// The one before the last is kept, so that an undo does not wait for a promotion.
 const PROMOTIONS_KEPT: usize = 2;
@@ -126,7 +126,7 @@ fn serves_only_on_canaries(layout: &Layout, view: &ShardView) -> bool {
 }
 
 /// A canary takes the lead when the shard's other pod is taken away. That pod comes back with the older Solr.
-pub(crate) fn follower_of_a_newer_leader(snapshot: &Snapshot, layout: &Layout) -> Option<Stall> {
+pub(crate) fn follower_of_a_newer_leader(snapshot: &Snapshot, layout: &Layout) -> Option<Finding> {
     let (cloud, pods) = (layout.cloud(), snapshot.solr_pods());
     hold(cloud)?;
     let major = |pod: usize| Some(pod::major_and_minor(pod::version(pods.get(&pod)?))?.0);
@@ -136,7 +136,12 @@ pub(crate) fn follower_of_a_newer_leader(snapshot: &Snapshot, layout: &Layout) -
         let is_older = |pod: &usize| major(*pod).zip(major(canary)).is_some_and(|(own, leaders)| own < leaders);
         let pod = not_serving.filter_map(|placed| placed.pod).filter(is_older).find(|pod| layout.is_up(*pod))?;
         let (shard, pod, canary) = (view.shard, &cloud.pods[pod].name, &cloud.pods[canary].name);
-        Some(StallCause::FollowsNewerLeader { shard, pod, canary }.stall(&cloud.names))
+        let found = finding!(
+            DeadReplica,
+            "The replica of {shard} on {pod} does not recover. The canary {canary} leads the shard, and the older Solr \
+             cannot read an index that the newer one has written. The other pods need the update too."
+        );
+        Some(found.run(cloud.names.command("rollout promote")).transient())
     })
 }
 

@@ -140,7 +140,7 @@ fn an_older_replica_that_does_not_recover_from_the_canary_is_a_stall_with_no_way
         (canary::follower_of_a_newer_leader(&held, &layout), canary::shards_without_a_way_back(&layout))
     };
     let (stall, shards) = found("2 3*");
-    let message = stall.unwrap().message;
+    let message = stall.unwrap().to_string();
     assert!(message.contains("docs/shard2 on books-solrcloud-2") && message.contains("rollout promote"), "{message}");
     assert_eq!(shards, ["docs/shard2"]);
     assert_eq!(found("2 1* 3"), (None, Vec::new()));

@@ -8,16 +8,17 @@ use super::plan::rule::Rule;
 use crate::cloud::cloud_state::CloudState;
 use crate::cloud::layout::{Layout, PlacedReplica, ShardView};
 use crate::cloud::pod::Process;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::operation::hold_words::HoldCause;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::support::text::sentence;
 
 /// Keeps status small. A pod with more is taken to have failed.
 const MOST_RECORDED: usize = 100;
 
 pub struct FailedRestart {
     pod: usize,
-    pub stall: Stall,
+    pub stall: Finding,
 }
 
 /// The shards that are offline for good, or left to a temporary copy, because their replica on this pod is dead.
@@ -43,14 +44,22 @@ impl FailedRestart {
                 !restart.offline_before.contains(&view.shard.to_string()) && !cloud.may_refill(view.shard)
             })
             .filter(|_| restart.recovered.is_none() && !cloud.waives(Rule::NoLeader))?;
-        let cause = StallCause::RestartLostShard {
-            pod: &restart.pod,
-            shard: view.shard,
-            replica: placed,
-            has_copy: view.replicas().iter().any(|it| it.is_temporary && it.state.is_up()),
-            says: cloud.load_errors.get(&placed.replica.core),
-        };
-        Some(Self { pod, stall: cause.stall(names) })
+        let has_copy = view.replicas().iter().any(|it| it.is_temporary && it.state.is_up());
+        let says = cloud.load_errors.get(&placed.replica.core).map(|error| format!("Solr says: {} ", sentence(error)));
+        let found = finding!(
+            DeadReplica,
+            "{} {}. Since {} restarted, replica {} is {}. {}Read that pod's log and correct the spec. To go on without \
+             this shard, run `{} {}`.",
+            view.shard,
+            if has_copy { "is served only by its temporary copy" } else { "is offline" },
+            restart.pod,
+            placed.replica.name,
+            placed.state.describe(),
+            says.unwrap_or_default(),
+            names.command("rollout waive"),
+            Rule::NoLeader
+        );
+        Some(Self { pod, stall: found.transient() })
     }
 
     pub fn all(rollout: &Rollout, layout: &Layout) -> Vec<Self> {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
-use crate::cloud::layout::Layout;
 use crate::cloud::names;
 use crate::cloud::snapshot::{NodeFacts, Snapshot, node_facts};
 use crate::decision::decide;
@@ -13,7 +12,6 @@ use crate::evaluation::evaluate;
 use crate::operation::action::{Kind, Verb};
 use crate::operation::request::Ask;
 use crate::solr_state::solr_view::Health;
-use crate::status::health::placement_warnings;
 use crate::testing::{ephemeral, node, running};
 
 /// Pod N is on node N, in the Nth of these zones.
@@ -127,11 +125,11 @@ fn a_dead_node_is_named_with_its_shards_and_a_repair_rebuilds_them_elsewhere() {
 #[test]
 fn a_shard_in_one_zone_is_warned_of_and_a_rebalance_spreads_it() {
     let snapshot = in_zones(running(json!({ "replicas": 4 }), &["0* 1", "2* 3"]), "aabb");
-    let warnings = placement_warnings(&Layout::of(&evaluate(&snapshot).cloud));
-    assert!(warnings[0].contains("docs/shard1 (a), docs/shard2 (b)"), "{warnings:?}");
+    let warnings = decide(&snapshot).findings;
+    assert!(warnings[0].message.contains("docs/shard1 (a), docs/shard2 (b)"), "{warnings:?}");
     let moves = evaluate(&snapshot.with_requests([Ask::Rebalance])).next.moves.moves;
     let ends: Vec<_> = moves.iter().map(|it| (it.source_pod.unwrap(), it.target_pod.unwrap())).collect();
     assert_eq!(ends, [(1, 2), (2, 1)]);
     let one_zone = in_zones(running(json!({}), &["0* 1"]), "aaa");
-    assert_eq!(placement_warnings(&Layout::of(&evaluate(&one_zone).cloud)), [""; 0]);
+    assert_eq!(decide(&one_zone).findings, []);
 }

@@ -69,6 +69,9 @@ pub struct CoreFigures {
     pub copied_bytes_per_second: Option<u64>,
     /// The counts since the core was loaded.
     pub totals: Traffic,
+    /// How its requests have ended, since the core was loaded.
+    #[serde(skip)]
+    pub outcomes: Outcomes,
     /// The counts for each second. Solr 10 has none of its own, so there it takes two readings.
     pub rates: Option<Traffic>,
     /// The time in which 95% of queries were answered.
@@ -104,6 +107,57 @@ impl Traffic {
     }
 }
 
+/// Counts of how requests have ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outcomes {
+    /// Searches from clients.
+    pub searches: f64,
+    /// Those of them that have failed.
+    pub failed_searches: f64,
+    /// Documents that were given to the index.
+    pub adds: f64,
+    /// Those that it has refused.
+    pub refused_adds: f64,
+    /// Update requests that have failed.
+    pub failed_writes: f64,
+    /// Those of them with an HTTP status from 500.
+    pub writes_failed_by_solr: f64,
+}
+
+impl Outcomes {
+    fn combine(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            searches: join(self.searches, other.searches),
+            failed_searches: join(self.failed_searches, other.failed_searches),
+            adds: join(self.adds, other.adds),
+            refused_adds: join(self.refused_adds, other.refused_adds),
+            failed_writes: join(self.failed_writes, other.failed_writes),
+            writes_failed_by_solr: join(self.writes_failed_by_solr, other.writes_failed_by_solr),
+        }
+    }
+
+    /// Whether the index has taken a document. One that is about to be refused is counted already, hence the margin.
+    pub fn has_indexed(self) -> bool {
+        self.adds > 1.1 * self.refused_adds
+    }
+
+    /// What was counted after an earlier reading.
+    pub fn since(self, earlier: Self) -> Self {
+        self.combine(earlier, gain)
+    }
+}
+
+impl std::iter::Sum for Outcomes {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, it| sum.combine(it, |a, b| a + b))
+    }
+}
+
+/// A count that has fallen has begun again at zero.
+fn gain(now: f64, then: f64) -> f64 {
+    if now < then { now } else { now - then }
+}
+
 impl Figures {
     /// Whether no pod was asked.
     pub fn is_empty(&self) -> bool {
@@ -136,8 +190,6 @@ impl Figures {
             let seconds = pod.read_at.duration_since(before.read_at).as_secs_f64();
             for (name, core) in pod.cores.iter_mut().filter(|_| seconds > 0.0) {
                 let Some(before) = before.cores.get(name) else { continue };
-                // A count that has fallen has begun again at zero.
-                let gain = |now: f64, then: f64| if now < then { now } else { now - then };
                 core.rates = Some(core.totals.combine(before.totals, |now, then| gain(now, then) / seconds));
                 let times = core.query_times.iter().zip(&before.query_times);
                 let times: Vec<_> = times.map(|(now, then)| (now.0, gain(now.1, then.1))).collect();

@@ -27,10 +27,10 @@ mod tests {
     use super::*;
     use crate::cloud::cloud_state::{CloudState, Drain};
     use crate::cloud::layout::Layout;
+    use crate::diagnosis::shards::degradations;
     use crate::operation::next_steps::next_steps;
     use crate::rollout::plan::rule::Rule;
     use crate::solr_state::cluster_status::parse_with_settings;
-    use crate::status::health::degradation;
     use crate::testing::{cloud_state, cluster, reply};
 
     #[test]
@@ -62,7 +62,7 @@ mod tests {
     fn an_inactive_shard_that_no_other_replaces_degrades_the_cloud() {
         let told = |first_range| {
             let cloud = with_an_inactive_shard(first_range);
-            degradation(&Layout::of(&cloud)).map(|(_, message)| message)
+            degradations(&Layout::of(&cloud)).first().map(ToString::to_string)
         };
         let message = told("80000000-ffffffff").unwrap();
         assert!(message.starts_with("No active shard of docs has the hashes 0-7fffffff"));
@@ -72,7 +72,9 @@ mod tests {
 
     #[test]
     fn a_gap_between_active_shards_degrades_the_cloud() {
-        let told = |first_range| degradation(&Layout::of(&with_second_shard("active", first_range))).map(|it| it.1);
+        let told = |first_range| {
+            degradations(&Layout::of(&with_second_shard("active", first_range))).first().map(ToString::to_string)
+        };
         assert!(told("80000000-bfffffff").unwrap().starts_with("No shard of docs has the hashes c0000000-ffffffff"));
         assert_eq!(told("80000000-ffffffff"), None);
     }

@@ -4,18 +4,18 @@ use jiff::Timestamp;
 use prometheus_parse::{Sample, Scrape, Value as Metric};
 use serde_json::Value;
 
-use super::figures::{CoreFigures, PodFigures, Traffic, Usage, p95};
+use super::figures::{CoreFigures, Outcomes, PodFigures, Traffic, Usage, p95};
 
 const MEBIBYTE: f64 = 1_048_576.0;
 const SIZES_OF_9: &str = r"CORE\.coreName|INDEX\.sizeInBytes|SEARCHER\.searcher\.numDocs|memory\.heap\.(used|max)|CONTAINER\.fs\.(total|usable)Space|REPLICATION\./replication\.fetcher";
 const TRAFFIC_OF_9: &str =
-    r"|QUERY\./.*\.(requestTimes|errors)|UPDATE\./.*\.errors|UPDATE\.updateHandler\.cumulative(Adds|Deletes.*)";
+    r"|QUERY\./.*\.(requestTimes|errors)|UPDATE\./.*\.(errors|serverErrors)|UPDATE\.updateHandler\.cumulative.*";
 const PROPERTIES_OF_9: [&str; 6] = ["count", "1minRate", "p95_ms", "isReplicating", "bytesDownloaded", "downloadSpeed"];
 const SIZES_OF_10: &str = "jvm_memory_used_bytes,jvm_memory_limit_bytes,solr_disk_space_megabytes,solr_core_index_size_megabytes,\
     solr_core_indexsearcher_index_num_docs,solr_core_replication_index_version,solr_core_replication_is_replicating,\
     solr_core_replication_downloaded_size_bytes,solr_core_replication_download_speed";
-const TRAFFIC_OF_10: &str =
-    ",solr_core_requests_errors_total,solr_core_requests_times_milliseconds,solr_core_update_cumulative_ops";
+const TRAFFIC_OF_10: &str = ",solr_core_requests_errors_total,solr_core_requests_times_milliseconds,solr_core_update_cumulative_ops,\
+    solr_core_update_errors_total";
 
 /// The query for every version of Solr. Each ignores the filters of the other.
 pub fn query(with_traffic: bool) -> String {
@@ -65,16 +65,24 @@ fn from_json(metrics: &Value) -> PodFigures {
     }
 }
 
+/// Replicas call `/get` on each other, and it succeeds whatever the searches do.
+fn is_search(metric: &str) -> bool {
+    metric.starts_with("QUERY./") && !metric.contains("[shard]") && !metric.starts_with("QUERY./get.")
+}
+
 fn core_from_json(registry: &Value) -> CoreFigures {
     let named = |is_wanted: fn(&str) -> bool| {
         registry.as_object().into_iter().flatten().filter(move |(name, _)| is_wanted(name)).map(|(_, metric)| metric)
     };
+    let total = |property: &str, is_wanted| {
+        named(is_wanted).filter_map(|it| it[property].as_f64()).fold(0.0, |all, it| all + it)
+    };
     let traffic = |property: &str| {
-        let sum = |is_wanted| named(is_wanted).filter_map(|it| it[property].as_f64()).fold(0.0, |all, it| all + it);
+        let sum = |is_wanted| total(property, is_wanted);
         Traffic {
             queries: sum(|name| name.ends_with(".requestTimes") && !name.contains("[shard]")),
             shard_queries: sum(|name| name.ends_with("[shard].requestTimes")),
-            updates: sum(|name| name.starts_with("UPDATE.updateHandler.cumulative")),
+            updates: sum(|name| name.starts_with("UPDATE.updateHandler.cumulative") && !name.ends_with("Errors")),
             errors: sum(|name| name.ends_with(".errors")),
         }
     };
@@ -90,6 +98,16 @@ fn core_from_json(registry: &Value) -> CoreFigures {
         copied_bytes: fetcher.and_then(|it| it["bytesDownloaded"].as_u64()),
         copied_bytes_per_second: fetcher.and_then(|it| it["downloadSpeed"].as_u64()),
         totals: traffic("count"),
+        outcomes: Outcomes {
+            searches: total("count", |name| is_search(name) && name.ends_with(".requestTimes")),
+            failed_searches: total("count", |name| is_search(name) && name.ends_with(".errors")),
+            adds: total("count", |name| name.ends_with(".cumulativeAdds")),
+            refused_adds: total("count", |name| name.ends_with(".cumulativeErrors")),
+            failed_writes: total("count", |name| name.starts_with("UPDATE./") && name.ends_with(".errors")),
+            writes_failed_by_solr: total("count", |name| {
+                name.starts_with("UPDATE./") && name.ends_with(".serverErrors")
+            }),
+        },
         rates: named(|name| name.ends_with(".errors")).next().map(|_| traffic("1minRate")),
         p95_milliseconds: used.max_by(|a, b| rate(a).total_cmp(&rate(b))).and_then(|timer| timer["p95_ms"].as_f64()),
         query_times: Vec::new(),
@@ -139,6 +157,19 @@ fn from_samples(samples: &[Sample]) -> PodFigures {
 
 fn add_sample(core: &mut CoreFigures, sample: &Sample) {
     let (value, category) = (value(sample), sample.labels.get("category"));
+    let (label, outcomes) = (|name| sample.labels.get(name).unwrap_or_default(), &mut core.outcomes);
+    let is_search = category == Some("QUERY") && label("internal") != "true" && label("handler") != "/get";
+    match sample.metric.as_str() {
+        "solr_core_requests_times_milliseconds" if is_search => outcomes.searches += value,
+        "solr_core_requests_errors_total" if is_search => outcomes.failed_searches += value,
+        "solr_core_requests_errors_total" if category == Some("UPDATE") => {
+            outcomes.failed_writes += value;
+            outcomes.writes_failed_by_solr += if label("source") == "server" { value } else { 0.0 };
+        }
+        "solr_core_update_cumulative_ops" if label("ops") == "adds" => outcomes.adds += value,
+        "solr_core_update_errors_total" => outcomes.refused_adds += value,
+        _ => {}
+    }
     match (sample.metric.as_str(), &sample.value) {
         ("solr_core_indexsearcher_index_num_docs", _) => core.documents = Some(value as u64),
         ("solr_core_index_size_megabytes", _) => core.bytes = Some((value * MEBIBYTE).round() as u64),
@@ -178,6 +209,8 @@ mod tests {
             let cores: Vec<_> = pod.cores.values().collect();
             let all = cores[0].totals.combine(cores[1].totals, |a, b| a + b);
             assert_eq!(all, Traffic { queries: 8.0, shard_queries: 0.0, updates: 3.0, errors: 1.0 });
+            let ended: Outcomes = cores.iter().map(|core| core.outcomes).sum();
+            assert_eq!((ended.searches, ended.failed_searches, ended.has_indexed()), (8.0, 1.0, true));
             for core in &cores {
                 assert_eq!((core.documents, core.committed_at), (Some(3), cores[0].committed_at));
                 assert!(core.bytes > Some(2000) && core.committed_at.is_some() && core.p95_milliseconds > Some(0.0));

@@ -11,9 +11,10 @@ use solrcloud_crd::SolrCloudStatus;
 use super::revisions::{has_been_ready, revisions, spec_of};
 use crate::cloud::names;
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::code::Code;
 use crate::operation::action::{Action, Kind, Part};
 use crate::operation::schedule::whole_seconds;
-use crate::status::stall::StallReason;
+use crate::rollout::plan::rule::Rule;
 use crate::support::json::{digest, items, text};
 use crate::support::settings::shown_variable;
 use crate::support::text::{is_jvm_tuning, some_of};
@@ -144,6 +145,13 @@ pub fn may_have_been_ready(revision: &ControllerRevision) -> bool {
     !has_failed(revision) && revision.annotations().get(names::READY_AT).is_none_or(|time| !time.is_empty())
 }
 
+/// Whether there is an edit to undo that is from the last hour, or has not been Ready.
+pub fn is_suspect(snapshot: &Snapshot) -> bool {
+    let [.., _, latest] = revisions(snapshot)[..] else { return false };
+    let is_recent = latest.creation_timestamp().is_none_or(|time| snapshot.now.duration_since(time.0).as_hours() < 1);
+    is_recent || !may_have_been_ready(latest)
+}
+
 /// The last other spec that has been Ready or, if there is none, that has not failed.
 pub fn to_undo_to<'a>(snapshot: &'a Snapshot, current: &Value) -> Option<&'a ControllerRevision> {
     let mut others = revisions(snapshot);
@@ -154,10 +162,11 @@ pub fn to_undo_to<'a>(snapshot: &'a Snapshot, current: &Value) -> Option<&'a Con
 /// Marks the latest revision as failed or as Ready. `status` is the one that this pass has stored.
 pub fn mark(snapshot: &Snapshot, spec: &Value, status: &SolrCloudStatus) -> Option<Action> {
     let latest = *revisions(snapshot).last().filter(|last| *spec_of(last) == recorded_part(spec))?;
-    let reason = status.holding("Stalled").and_then(StallReason::of);
-    let is_the_specs = |reason: &StallReason| {
-        use StallReason::{InvalidSpec, ObjectRefused, PodFailing, SearchesFail};
-        matches!(reason, PodFailing | InvalidSpec | ObjectRefused | SearchesFail) || reason.check().is_some()
+    let reason = status.holding("Stalled").and_then(Code::of);
+    let is_the_specs = |reason: &Code| {
+        use Code::{InvalidSpec, ObjectRefused, PodFailing, SearchesFail, WritesFail};
+        matches!(reason, PodFailing | InvalidSpec | ObjectRefused | SearchesFail | WritesFail)
+            || Rule::that_refuses(*reason).is_some()
     };
     let annotations = match reason.filter(is_the_specs) {
         // A spec that has been Ready is not to blame for what happens later.
@@ -195,8 +204,8 @@ pub fn outcome(revision: &ControllerRevision, is_latest: bool) -> (String, Optio
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::finding;
     use crate::status::not_acting;
-    use crate::status::stall_words::StallCause;
     use crate::testing::with_history;
 
     #[test]
@@ -237,7 +246,7 @@ mod tests {
             revision.annotations_mut().insert(names::READY_AT.into(), "2027-01-01T10:00:00Z".into());
         }
         assert_eq!(to_undo_to(&snapshot, &specs[2]).unwrap().revision, 1);
-        let stall = StallCause::PodFailing { pod: "", fault: "" }.stall(&snapshot.names());
+        let stall = finding!(PodFailing, "");
         assert!(mark(&snapshot, &specs[2], &not_acting(snapshot.status(), None, snapshot.now, &stall)).is_none());
     }
 
@@ -249,7 +258,7 @@ mod tests {
         assert!(format!("{:?}", mark(&snapshot, &specs[1], snapshot.status())).contains("2027-01-01T12:00:00Z"));
         let outcomes: Vec<_> = revisions(&snapshot).iter().map(|it| outcome(it, it.revision == 2).0).collect();
         assert_eq!(outcomes, ["Replaced", "Not finished"]);
-        let stall = StallCause::PodFailing { pod: "", fault: "" }.stall(&snapshot.names());
+        let stall = finding!(PodFailing, "");
         let stalled = not_acting(snapshot.status(), None, snapshot.now, &stall);
         assert_eq!(mark(&snapshot, &specs[1], &stalled).unwrap().name, "2");
     }

@@ -2,9 +2,23 @@
 
 use solrcloud_crd::SolrCloudStatus;
 
-use super::stall_words::refused_request;
+use crate::diagnosis::code::Code;
+use crate::diagnosis::notices::refused_request;
 use crate::operation::action::Event;
-use crate::support::text::some_of;
+use crate::support::text::{sentence, some_of};
+
+/// The reason of the Event that stands in for a stall which cannot be stored.
+pub const STATUS_REFUSED: &str = "StatusRefused";
+
+/// Says that the API server has refused the status, with this error.
+pub fn refused(error: &str) -> Event {
+    let found = crate::finding!(
+        ObjectRefused,
+        "The API server refuses the SolrCloud's status, so the controller cannot work: {}",
+        sentence(error)
+    );
+    Event { reason: STATUS_REFUSED.into(), ..Event::of(&found) }
+}
 
 /// The Events for the differences between two statuses.
 pub fn events(earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> Vec<Event> {
@@ -16,7 +30,7 @@ pub fn events(earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> Vec<Event>
         let (is_news, is_warning) = match new.type_.as_str() {
             "Ready" | "Progressing" => (holds, false),
             "Available" => (old.is_some() && (holds || new.reason != "NoPodRunning"), !holds),
-            "Degraded" => (holds && new.reason == "DeadReplica", true),
+            "Degraded" => (holds && Code::of(new) == Some(Code::DeadReplica), true),
             _ => (holds, true),
         };
         if is_news && !is_same {
@@ -26,11 +40,7 @@ pub fn events(earlier: &SolrCloudStatus, status: &SolrCloudStatus) -> Vec<Event>
         }
     }
     let refused = status.refused_requests.iter().filter(|(id, _)| !earlier.refused_requests.contains_key(*id));
-    events.extend(refused.map(|(id, why)| Event {
-        reason: "RequestRefused".into(),
-        note: refused_request(id, why),
-        is_warning: true,
-    }));
+    events.extend(refused.map(|(id, why)| Event::of(&refused_request(id, why))));
     let verdict = |node: &solrcloud_crd::SolrNodeStatus| {
         (node.rotation.clone().unwrap_or_default(), node.reason.clone().unwrap_or_default())
     };

@@ -2,11 +2,8 @@
 
 pub(crate) mod conditions;
 mod events;
-pub(crate) mod findings;
-pub mod health;
+pub(crate) mod facts;
 pub(crate) mod progress;
-pub mod stall;
-pub mod stall_words;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +13,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use solrcloud_crd::{SolrCloudStatus, SolrNodeStatus};
 
-use self::findings::Findings;
+use self::facts::Facts;
 use self::progress::work;
 use crate::cloud::names;
 use crate::cloud::pod::{self, Identity};
@@ -26,14 +23,14 @@ use crate::rollout::verdicts::verdict::RestartCause;
 use crate::spec::validate;
 use crate::zookeeper;
 
-pub use self::conditions::{beside_apache, failing, not_acting, template_notice};
-pub use self::events::events;
+pub use self::conditions::{beside_apache, failing, not_acting};
+pub use self::events::{STATUS_REFUSED, events, refused};
 pub use self::progress::{estimate, restart_counts};
 
-pub(crate) fn status(findings: &Findings, renderer: &Renderer, record: SolrCloudStatus) -> SolrCloudStatus {
-    let snapshot = findings.snapshot;
+pub(crate) fn status(facts: &Facts, renderer: &Renderer, record: SolrCloudStatus) -> SolrCloudStatus {
+    let snapshot = facts.snapshot;
     let (spec, pods) = (snapshot.spec(), snapshot.solr_pods());
-    let nodes: Vec<SolrNodeStatus> = pods.iter().map(|(&index, pod)| node(findings, renderer, index, pod)).collect();
+    let nodes: Vec<SolrNodeStatus> = pods.iter().map(|(&index, pod)| node(facts, renderer, index, pod)).collect();
     let count = |is: fn(&SolrNodeStatus) -> bool| nodes.iter().filter(|node| is(node)).count() as i32;
     let other_version = nodes.iter().map(|node| &node.version).find(|version| *version != snapshot.solr_version());
     let has_repository = |name: &String| {
@@ -44,7 +41,7 @@ pub(crate) fn status(findings: &Findings, renderer: &Renderer, record: SolrCloud
     };
     let repositories: BTreeMap<_, _> =
         spec.backup_repositories.iter().map(|r| (r.name.clone(), has_repository(&r.name))).collect();
-    let work = work(findings, &record);
+    let work = work(facts, &record);
     let mut status = SolrCloudStatus {
         observed_generation: Some(snapshot.cloud.metadata.generation.unwrap_or(0)),
         replicas: count(|_| true),
@@ -62,22 +59,21 @@ pub(crate) fn status(findings: &Findings, renderer: &Renderer, record: SolrCloud
         backup_repositories_available: repositories,
         ignored_fields: validate::ignored(snapshot),
         on_open_shift: snapshot.inputs.is_open_shift,
-        operation: progress::record(findings, work.as_ref()),
-        awaiting_revision: findings.verdicts.values().any(|verdict| verdict.cause == RestartCause::AwaitingStatefulSet),
+        operation: progress::record(facts, work.as_ref()),
+        awaiting_revision: facts.verdicts.values().any(|verdict| verdict.cause == RestartCause::AwaitingStatefulSet),
         solr_nodes: nodes,
         ..record
     };
-    status.conditions = conditions::all(findings, &status, work.as_ref());
+    status.conditions = conditions::all(facts, &status, work.as_ref());
     status
 }
 
-fn node(findings: &Findings, renderer: &Renderer, index: usize, pod: &Pod) -> SolrNodeStatus {
-    let (pod_state, verdict, plan) =
-        (&findings.layout.cloud().pods[index], &findings.verdicts[&index], &findings.next.plan);
+fn node(facts: &Facts, renderer: &Renderer, index: usize, pod: &Pod) -> SolrNodeStatus {
+    let (pod_state, verdict, plan) = (&facts.layout.cloud().pods[index], &facts.verdicts[&index], &facts.next.plan);
     let planned = plan.pods().find(|planned| planned.pod == index);
-    let revision = findings.snapshot.stateful_set().and_then(update_revision).filter(|_| findings.is_comparable);
+    let revision = facts.snapshot.stateful_set().and_then(update_revision).filter(|_| facts.is_comparable);
     let earlier =
-        || findings.snapshot.status().solr_nodes.iter().any(|node| node.name == pod_state.name && node.spec_up_to_date);
+        || facts.snapshot.status().solr_nodes.iter().any(|node| node.name == pod_state.name && node.spec_up_to_date);
     let address = Identity::of(pod)
         .map(|pod| crate::render::url(if pod.is_tls() { "https" } else { "http" }, &pod.host(), pod.advertised_port()));
     let blocked_by = plan.blocked.iter().find(|blocked| blocked.pod == index).map(|blocked| blocked.rule);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 use solrcloud_crd::{Operation, SolrCloudStatus};
 
-use super::findings::Findings;
+use super::facts::Facts;
 use crate::backup::first_restore;
 use crate::cloud::cloud_state::{CloudState, PodState};
 use crate::operation::deadline;
@@ -31,8 +31,8 @@ pub struct Work {
     pub is_patient: bool,
 }
 
-pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work> {
-    let (cloud, next) = (findings.layout.cloud(), findings.next);
+pub(crate) fn work(facts: &Facts, record: &SolrCloudStatus) -> Option<Work> {
+    let (cloud, next) = (facts.layout.cloud(), facts.next);
     let (plan, moves, scaling) = (&next.plan, &next.moves, cloud.scaling);
     let is_copying = moves.moves.iter().any(|planned| planned.stage == Stage::Copying && planned.stranded.is_none());
     let is_held = |kind| match plan.hold.as_ref().map(|hold| hold.rule) {
@@ -65,7 +65,7 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
         };
         return work(kind, message);
     }
-    let emptied = findings.layout.searched().filter(|view| findings.layout.needs_refill(view)).count();
+    let emptied = facts.layout.searched().filter(|view| facts.layout.needs_refill(view)).count();
     if emptied > 0 {
         return work("Repair", format!("Giving {} an empty replica.", count(emptied, "shard")));
     }
@@ -73,17 +73,17 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
         return work("ScaleDown", format!("Scaling from {} to {}.", count(cloud.pods.len(), "pod"), scaling.target));
     }
     let (done, all) = restart_counts(cloud, record);
-    let has_stalled = findings.stall.as_ref().is_some_and(|stall| !stall.is_transient);
+    let has_stalled = facts.stall.as_ref().is_some_and(|stall| !stall.is_transient);
     if let Some(check) = cloud.hold.as_ref().filter(|hold| hold.rule.is_check() && done >= all && !has_stalled) {
         return work("Rollout", check.reason.clone());
     }
-    if done < all && !findings.is_comparable {
+    if done < all && !facts.is_comparable {
         return work("Rollout", "Waiting for the StatefulSet.".into());
     }
     if done < all {
         return work("Rollout", format!("{done} of {} restarted. {}", count(all, "pod"), next_step(plan)));
     }
-    let changing = findings
+    let changing = facts
         .verdicts
         .iter()
         .filter(|(index, verdict)| verdict.mode != Mode::Skipped && cloud.pods[**index].deferred.is_none());
@@ -95,26 +95,26 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
     if moves.moves.iter().any(|it| is_temporary(it.purpose)) || moves.stuck.iter().any(|it| is_temporary(it.purpose)) {
         return work("Rollout", "Removing the temporary copies.".into());
     }
-    if findings.growing_claims > 0 {
-        return work("Rollout", format!("Growing {}.", count(findings.growing_claims, "volume")));
+    if facts.growing_claims > 0 {
+        return work("Rollout", format!("Growing {}.", count(facts.growing_claims, "volume")));
     }
-    if let Some((ensemble, wanted)) = findings.ensemble.and_then(|it| Some((it, it.resizing_to?))) {
+    if let Some((ensemble, wanted)) = facts.ensemble.and_then(|it| Some((it, it.resizing_to?))) {
         let Ensemble { members, outdated, .. } = ensemble;
         let outage = if *members < 3 { format!(" {GROWTH_OUTAGE}") } else { String::new() };
         let step = format!("It has {}, and {outdated} of them must still restart.", count(*members, "member"));
         return work("Rollout", format!("ZooKeeper goes to {wanted} members, one at a time. {step}{outage}"));
     }
-    if findings.ensemble.is_some_and(|ensemble| ensemble.outdated > 0) {
+    if facts.ensemble.is_some_and(|ensemble| ensemble.outdated > 0) {
         return work("Rollout", "Restarting ZooKeeper, one member at a time.".into());
     }
-    let down: Vec<_> = (0..cloud.pods.len()).filter(|&pod| !findings.layout.is_up(pod)).collect();
+    let down: Vec<_> = (0..cloud.pods.len()).filter(|&pod| !facts.layout.is_up(pod)).collect();
     if let Some(first) = plan.pods().next() {
         return work(
             "Starting",
             format!("Waiting for {}. {}", some_of(plan.pods().map(|pod| &pod.name)), first.reason),
         );
     }
-    if !findings.is_comparable || findings.is_edit_on_its_way || cloud.pods.len() < scaling.target {
+    if !facts.is_comparable || facts.is_edit_on_its_way || cloud.pods.len() < scaling.target {
         return work("Starting", "Waiting for the StatefulSet.".into());
     }
     if let (Err(error), false) = (&cloud.cluster, down.is_empty()) {
@@ -123,15 +123,13 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
     if !down.is_empty() {
         return work("Starting", format!("Waiting for {}.", some_of(down.iter().map(|&pod| &cloud.pods[pod].name))));
     }
-    if let Some(ensemble) = findings.ensemble.filter(|ensemble| ensemble.ready < ensemble.members) {
+    if let Some(ensemble) = facts.ensemble.filter(|ensemble| ensemble.ready < ensemble.members) {
         return work(
             "Starting",
             format!("Waiting for ZooKeeper. {} of {} members are ready.", ensemble.ready, ensemble.members),
         );
     }
-    if let Some(first) =
-        first_restore::state(findings.snapshot).filter(|_| first_restore::is_pending(findings.snapshot))
-    {
+    if let Some(first) = first_restore::state(facts.snapshot).filter(|_| first_restore::is_pending(facts.snapshot)) {
         return Some(Work { kind: "Restoring", message: first.message, is_patient: true });
     }
     if let Some(first) = next.hand_offs.first() {
@@ -140,7 +138,7 @@ pub(crate) fn work(findings: &Findings, record: &SolrCloudStatus) -> Option<Work
         let more = if more > 0 { format!(", and {more} more") } else { String::new() };
         return work("Rebalance", format!("{why}Handing {}{more}.", first.describe()));
     }
-    if let Some(view) = findings.layout.searched().find(|view| view.is_electing()) {
+    if let Some(view) = facts.layout.searched().find(|view| view.is_electing()) {
         return work("Starting", format!("Waiting for {} to elect a leader.", view.shard));
     }
     (record.rebalancing && !next.is_even).then(|| work("Rebalance", "Waiting to spread the replicas evenly.".into()))?
@@ -176,16 +174,16 @@ fn next_step(plan: &Plan) -> String {
 }
 
 /// The clock restarts whenever the spec, the work or its obstacle changes.
-pub(super) fn record(findings: &Findings, work: Option<&Work>) -> Option<Operation> {
+pub(super) fn record(facts: &Facts, work: Option<&Work>) -> Option<Operation> {
     let work = work?;
-    let obstacle = findings.stall.as_ref().map(|stall| stall.reason);
+    let obstacle = facts.stall.as_ref().map(|stall| stall.code);
     // An error's text varies from try to try, and would keep restarting the clock.
     let state = if obstacle.is_some() { "" } else { &work.message };
-    let under_way: Vec<_> = findings.next.plan.under_way().map(|pod| &pod.reason).collect();
-    let generation = findings.snapshot.cloud.metadata.generation;
+    let under_way: Vec<_> = facts.next.plan.under_way().map(|pod| &pod.reason).collect();
+    let generation = facts.snapshot.cloud.metadata.generation;
     let state = format!("{generation:?} {state} {under_way:?} {obstacle:?} {}", work.is_patient);
-    let stored = findings.snapshot.status().operation.as_ref();
-    Some(deadline::continued(stored, work.kind, &state, findings.snapshot.now))
+    let stored = facts.snapshot.status().operation.as_ref();
+    Some(deadline::continued(stored, work.kind, &state, facts.snapshot.now))
 }
 
 /// How long so many waves will take, once a pod has been timed. None while a pod is taking longer than that.

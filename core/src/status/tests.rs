@@ -4,7 +4,6 @@ use jiff::SignedDuration;
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
-use super::stall::StallReason;
 use crate::cloud::names;
 use crate::cloud::reads::Reads;
 use crate::cloud::snapshot::Snapshot;
@@ -13,7 +12,7 @@ use crate::evaluation::evaluate;
 use crate::operation::request::Ask;
 use crate::operation::requests;
 use crate::solr_state::solr_view::SolrView;
-use crate::testing::{cluster, edited, running, store_status};
+use crate::testing::{cluster, edited, running, store_status, with_history};
 
 fn message(snapshot: &Snapshot, kind: &str) -> String {
     let status = decide(snapshot).status;
@@ -113,7 +112,7 @@ fn a_shard_with_fewer_replicas_than_its_collection_asks_for_is_degraded() {
     snapshot.solr.settings.entry("docs".into()).or_default().replicas_per_shard = 2;
     assert_eq!(
         message(&snapshot, "Degraded"),
-        "True TooFewReplicas: 1 shard with fewer replicas than the collection asks for: docs/shard2. To add the missing replicas, run `kubectl solr repair books -n shop`."
+        "True TooFewReplicas: 1 shard with fewer replicas than the collection asks for: docs/shard2. Run `kubectl solr repair books -n shop`."
     );
 }
 
@@ -130,10 +129,13 @@ fn a_cloud_is_not_ready_before_its_volumes_have_taken_a_larger_request() {
 
 #[test]
 fn a_pod_that_runs_out_of_heap_says_so() {
-    let mut snapshot = running(json!({ "solrJavaMem": "-Xms8m -Xmx24m -Dsecret=x" }), &["0* 1"]);
+    let spec = json!({ "solrJavaMem": "-Xms8m -Xmx24m -Dsecret=x" });
+    let mut snapshot = running(spec.clone(), &["0* 1"]);
     let exit = json!({ "exitCode": 134, "startedAt": snapshot.now, "finishedAt": snapshot.now });
     let container = json!({ "name": names::SOLR_CONTAINER, "restartCount": 3, "ready": false, "lastState": { "terminated": exit } });
     snapshot.objects.pods[2].status = serde_json::from_value(json!({ "containerStatuses": [container] })).unwrap();
+    assert!(!message(&snapshot, "Stalled").contains("undo"), "there is no earlier spec");
+    snapshot.objects.revisions.extend(with_history(&[json!({}), spec]).objects.revisions.split_off(1));
     let stalled = message(&snapshot, "Stalled");
     assert!(
         stalled.contains("Java heap (-Xmx24m). Raise spec.solrJavaMem.") && stalled.contains("rollout undo books"),
@@ -161,14 +163,6 @@ fn the_overseer_is_asked_for_in_a_rollout_outside_the_maintenance_window() {
     assert!(!Reads::before_solr(&snapshot).need_overseer());
     snapshot.cloud.status.as_mut().unwrap().rollout = Some(Default::default());
     assert!(Reads::before_solr(&snapshot).need_overseer());
-}
-
-#[test]
-fn the_stall_page_lists_every_reason() {
-    let page = include_str!("../../../docs/troubleshooting.md");
-    for reason in <StallReason as strum::VariantArray>::VARIANTS {
-        assert!(page.contains(&format!("\n| `{reason}`")), "{reason}");
-    }
 }
 
 #[test]

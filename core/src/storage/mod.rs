@@ -14,9 +14,9 @@ use self::claims::{claims, ordinal, persistent};
 use crate::cloud::layout::Layout;
 use crate::cloud::names::{self, apache};
 use crate::cloud::snapshot::{Snapshot, owner};
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::operation::action::{Action, Kind, Part};
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
 use crate::support::json;
 use crate::support::quantity::compare_quantities;
 
@@ -85,7 +85,7 @@ fn is_being_orphaned(snapshot: &Snapshot) -> bool {
 }
 
 /// Grows the claims that are smaller than the spec asks, and refuses to shrink any.
-pub fn growth(snapshot: &Snapshot) -> (Vec<Action>, Option<Stall>) {
+pub fn growth(snapshot: &Snapshot) -> (Vec<Action>, Option<Finding>) {
     let (mut actions, mut refusal) = (Vec::new(), None);
     for (technology, _, spec) in policies(snapshot) {
         let wanted = request(spec);
@@ -100,8 +100,12 @@ pub fn growth(snapshot: &Snapshot) -> (Vec<Action>, Option<Stall>) {
                     actions.push(grow.announced("ClaimGrowing", format!("Growing {}.", sizes())));
                 }
                 Some(Ordering::Less) => {
-                    let cause = StallCause::StorageCannotShrink { claim: &claim.name_any(), size: json::text(&has) };
-                    refusal = refusal.or(Some(cause.stall(&snapshot.names())));
+                    let back = format!(
+                        "Set the storage request back to {}, the size of {}.",
+                        json::text(&has),
+                        claim.name_any()
+                    );
+                    refusal = refusal.or(Some(finding!(StorageCannotShrink, "Volumes cannot shrink. {back}")));
                 }
                 _ => {}
             }
@@ -147,7 +151,7 @@ pub(crate) fn starting_again(snapshot: &Snapshot, mut objects: Vec<Action>) -> V
 }
 
 /// Every write to claims, and the stall if the spec asks one to shrink.
-pub(crate) fn actions(snapshot: &Snapshot, layout: &Layout, is_spec_invalid: bool) -> (Vec<Action>, Option<Stall>) {
+pub(crate) fn actions(snapshot: &Snapshot, layout: &Layout, is_spec_invalid: bool) -> (Vec<Action>, Option<Finding>) {
     let (growth, cannot_shrink) = growth(snapshot);
     let actions = match is_spec_invalid {
         false => [growth, ownership(snapshot), leftovers(snapshot, layout)].concat(),

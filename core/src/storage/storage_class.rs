@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpe
 use super::claims::{self, claims, class_of, lacks_a_class, template_in};
 use crate::cloud::names;
 use crate::cloud::snapshot::{Snapshot, has_technology};
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::zookeeper;
 
 /// A volume that someone has made by hand is bound within this time.
@@ -38,7 +38,7 @@ pub fn is_awaited(snapshot: &Snapshot) -> bool {
     snapshot.objects.claims.iter().any(lacks_a_class)
 }
 
-pub fn stall(snapshot: &Snapshot) -> Option<Stall> {
+pub fn stall(snapshot: &Snapshot) -> Option<Finding> {
     let has_waited = |claim: &PersistentVolumeClaim| {
         let created = claim.metadata.creation_timestamp.as_ref();
         created.is_some_and(|at| snapshot.now.duration_since(at.0).as_secs() >= BINDING_SECONDS)
@@ -50,7 +50,28 @@ pub fn stall(snapshot: &Snapshot) -> Option<Stall> {
     };
     let (solr, zookeeper) = (waits(names::SOLR), waits(names::ZOOKEEPER));
     let has_data = storages(snapshot).any(|it| waits(it.technology) && !it.has_never_had_a_volume(snapshot));
-    (solr || zookeeper).then(|| StallCause::NoStorageClass { solr, zookeeper, has_data }.stall(&snapshot.names()))
+    (solr || zookeeper).then(|| finding!(NoStorageClass, "{}", advice(solr, zookeeper, has_data)))
+}
+
+fn advice(solr: bool, zookeeper: bool, has_data: bool) -> String {
+    let cause = "Volume claims wait for a StorageClass, and this cluster has no default one.";
+    let default = "mark one as the cluster's default. `kubectl get storageclass` lists them.";
+    if has_data {
+        return format!("{cause} Add PersistentVolumes for the claims, or choose a StorageClass and {default}");
+    }
+    let fields = |of_solr, of_zookeeper| {
+        let all = [solr.then_some(of_solr), zookeeper.then_some(of_zookeeper)];
+        all.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    };
+    format!(
+        "{cause} To keep the data, name a StorageClass in {}, or {default} To lose the data whenever a pod is deleted, \
+         set {}.",
+        fields(
+            "dataStorage.persistent.pvcTemplate.spec.storageClassName",
+            "zookeeperRef.provided.persistence.spec.storageClassName"
+        ),
+        fields("`dataStorage: {ephemeral: {}}`", "`zookeeperRef: {provided: {ephemeral: {}}}`"),
+    )
 }
 
 /// The StatefulSets to make anew, because their claim templates cannot change.

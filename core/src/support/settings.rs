@@ -5,7 +5,8 @@ use serde_json::Value;
 const SECRET_WORDS: [&str; 8] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "cert"];
 const LONGEST_VALUE: usize = 80;
 
-fn may_be_secret(text: &str) -> bool {
+/// Whether the text has a word that the name of a secret would have.
+pub fn may_be_secret(text: &str) -> bool {
     let text = text.to_lowercase();
     SECRET_WORDS.iter().any(|word| text.contains(word))
 }

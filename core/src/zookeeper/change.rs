@@ -3,9 +3,10 @@
 use super::{pending_change, unfinished_change};
 use crate::cloud::pod::{self, Identity, Process};
 use crate::cloud::snapshot::{Snapshot, ZookeeperContents};
+use crate::diagnosis::finding::Finding;
+use crate::finding;
 use crate::operation::record::accept_requests;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::support::text::{sentence, some_of};
 
 /// Whether someone has agreed to the spec's ZooKeeper, and some pod is still on another.
 pub fn is_changing_by_consent(snapshot: &Snapshot) -> bool {
@@ -20,24 +21,29 @@ fn unlisted_pod<'a>(snapshot: &'a Snapshot, theirs: &ZookeeperContents) -> Optio
 }
 
 /// A typo must not roll pods into an empty cluster.
-pub fn unsafe_change(snapshot: &Snapshot, known_collections: &[String]) -> Option<Stall> {
+pub fn unsafe_change(snapshot: &Snapshot, known_collections: &[String]) -> Option<Finding> {
     let host = pending_change(snapshot).map(|wanted| wanted.host()).filter(|_| !is_changing_by_consent(snapshot))?;
     let ours: Vec<&str> = match &snapshot.solr.cluster {
         Ok(cluster) => cluster.collections().collect(),
         Err(_) => known_collections.iter().map(String::as_str).collect(),
     };
-    let host = &host;
-    let cause = match &snapshot.inputs.new_zookeeper {
+    let why = match &snapshot.inputs.new_zookeeper {
         Some(Ok(theirs)) => {
-            let missing: Vec<_> =
-                ours.into_iter().filter(|ours| !theirs.collections.iter().any(|it| it == ours)).collect();
-            match missing.is_empty() {
-                true => StallCause::ZookeeperIsAnotherCluster { host, pod: unlisted_pod(snapshot, theirs)? },
-                false => StallCause::ZookeeperLacksCollections { host, missing },
+            match some_of(ours.into_iter().filter(|ours| !theirs.collections.iter().any(|it| it == ours))).as_str() {
+                "" => format!(
+                    "{} is not in live_nodes at the new ZooKeeper {host}. The pods would run as two clusters and could lose \
+                 writes. For a safe change, restore the old address, scale Solr to 0 pods, set the new address, and scale \
+                 up. Solr is offline meanwhile.",
+                    unlisted_pod(snapshot, theirs)?
+                ),
+                missing => {
+                    format!("The new ZooKeeper {host} lacks this cloud's collections ({missing}). Correct the spec.")
+                }
             }
         }
-        Some(Err(error)) => StallCause::ZookeeperUnreadable { host, error },
-        None => StallCause::ZookeeperUnchecked { host },
+        Some(Err(error)) => format!("The new ZooKeeper {host} cannot be read: {} Correct the spec.", sentence(error)),
+        None => format!("The new ZooKeeper {host} has not been checked yet."),
     };
-    Some(cause.stall(&snapshot.names()))
+    let consent = snapshot.names().command("rollout consent");
+    Some(finding!(ZookeeperChangeHeld, "{why} To use the new ZooKeeper anyway, run `{consent} --zookeeper`."))
 }

@@ -9,10 +9,11 @@ use kube::ResourceExt;
 use super::{Members, member_of, settled, stateful_set};
 use crate::cloud::snapshot::{Snapshot, owner, update_revision};
 use crate::cloud::{names, pod};
+use crate::diagnosis::finding::Finding;
+use crate::diagnosis::shards::failing_pod;
+use crate::finding;
 use crate::operation::action::{Action, Kind};
 use crate::rollout::plan::words::not_created;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
 use crate::storage::claims;
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +27,7 @@ pub struct Ensemble {
     /// The size that it is on its way to.
     pub resizing_to: Option<u16>,
     pub restart: Option<Action>,
-    pub stall: Option<Stall>,
+    pub stall: Option<Finding>,
 }
 
 impl Ensemble {
@@ -72,14 +73,25 @@ pub fn ensemble(snapshot: &Snapshot) -> Option<Ensemble> {
     let fault = (current.find_map(|pod| Some((pod.name_any(), pod::fault(pod, snapshot.now)?))))
         .or(refused.map(|error| (format!("A pod of {}", snapshot.names().part("zookeeper")), not_created(error))));
     let wants_ephemeral = provided.ephemeral.is_some() && provided.persistence.is_none();
-    let cause = if !is_allowed {
-        Some(StallCause::EnsembleResized { has, wanted })
+    let stall = if !is_allowed {
+        Some(finding!(
+            ZookeeperChangeRefused,
+            "A provided ZooKeeper cannot go from {has} to {wanted} members. It can grow to 3 or 5, and shrink to 3. Set its \
+             replicas to one of these, or back to {has}."
+        ))
     } else if stateful_set(snapshot).is_some() && seen.is_persistent == wants_ephemeral {
-        Some(StallCause::EnsembleChangesStorage)
+        Some(finding!(
+            ZookeeperChangeRefused,
+            "A provided ZooKeeper cannot change between persistent and ephemeral storage. Undo that change."
+        ))
     } else if is_lone_and_ephemeral && seen.is_all_ready() && (outdated > 0 || wanted != has) {
-        Some(StallCause::EnsembleWouldLoseData)
+        Some(finding!(
+            ZookeeperChangeRefused,
+            "ZooKeeper has one member with ephemeral storage, so its restart would lose every collection. Undo the change. \
+             To accept the loss, delete its pod."
+        ))
     } else {
-        fault.as_ref().map(|(pod, fault)| StallCause::PodFailing { pod, fault })
+        fault.as_ref().map(|(pod, fault)| failing_pod(pod, fault))
     };
     Some(Ensemble {
         members: has.into(),
@@ -90,7 +102,7 @@ pub fn ensemble(snapshot: &Snapshot) -> Option<Ensemble> {
         restart: restart.map(|pod| {
             Action::delete(Kind::Pod, pod).announced("ZookeeperRestarting", format!("Restarting {}.", pod.name_any()))
         }),
-        stall: cause.map(|cause| cause.stall(&snapshot.names())),
+        stall,
     })
 }
 
@@ -170,11 +182,11 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::status::stall::StallReason;
+    use crate::diagnosis::code::Code;
     use crate::testing::created;
 
     /// Each member is `R` ready or `-` not, then `o` if it is outdated, and `c` if its claim is deleted. Returns the member to restart, and the stall.
-    fn next(members: &str, is_persistent: bool) -> (Option<String>, Option<StallReason>) {
+    fn next(members: &str, is_persistent: bool) -> (Option<String>, Option<Code>) {
         let size = members.split(' ').count();
         let storage = if is_persistent { "persistence" } else { "ephemeral" };
         let mut snapshot = created(json!({ "zookeeperRef": { "provided": { "replicas": size, storage: {} } } }));
@@ -210,7 +222,7 @@ mod tests {
         snapshot.objects =
             serde_json::from_value(json!({ "statefulSets": [set], "pods": pods, "claims": deleted })).unwrap();
         let ensemble = ensemble(&snapshot).unwrap();
-        (ensemble.restart.map(|action| action.name), ensemble.stall.map(|stall| stall.reason))
+        (ensemble.restart.map(|action| action.name), ensemble.stall.map(|stall| stall.code))
     }
 
     #[test]
@@ -241,7 +253,7 @@ mod tests {
                 "{members}, persistent: {is_persistent}"
             );
         }
-        assert_eq!(next("Ro", false), (None, Some(StallReason::ZookeeperChangeRefused)));
+        assert_eq!(next("Ro", false), (None, Some(Code::ZookeeperChangeRefused)));
     }
 
     /// A model of the StatefulSet: each member as the size of its list, and whether it is Ready.

@@ -9,7 +9,7 @@ use solrcloud_tests::shell::eventually;
 use crate::config_sets::Folder;
 use crate::moves::evict_through_the_api;
 use crate::security::Authority;
-use crate::{backups, config_sets, observing, proof, rotation, security, tui, users};
+use crate::{backups, config_sets, diagnosis, observing, proof, rotation, security, tui, users};
 
 #[test]
 #[ignore = "needs the lab: make e2e"]
@@ -20,6 +20,7 @@ fn a_cloud_with_passwords_is_closed_watched_reset_and_restored() {
     security::zookeeper_keeps_strangers_out_and_solr_keeps_its_password(&cloud);
     observing::sizes_are_solrs_own(&cloud);
     observing::requests_are_counted(&cloud);
+    diagnosis::the_first_line_is_true(&cloud);
     rotation::cpu_and_labels_change_with_no_restart(&cloud);
     users::lost_secrets_are_reset(&mut cloud);
     backups::a_scheduled_backup_is_restored_from_a_volume_and_from_s3(&cloud);

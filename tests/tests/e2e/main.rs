@@ -7,6 +7,7 @@ mod backups;
 mod canary;
 mod changes;
 mod config_sets;
+mod diagnosis;
 mod ephemeral;
 mod hand_off;
 mod ingress;

@@ -51,7 +51,7 @@ pub fn the_screen_drives_and_follows_a_rollout_and_an_eviction(cloud: &Cloud) {
     terminal.press("7");
     terminal.shows("no backup from the last 48 hours");
     terminal.press("5");
-    terminal.shows("INFO");
+    terminal.shows("docs/update");
     terminal.tmux("resize-window -x 12 -y 3").ok();
     pause(0.5);
     terminal.tmux("resize-window -x 80 -y 24").ok();

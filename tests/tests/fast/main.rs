@@ -5,6 +5,7 @@
 //! With `RUST_LOG=info`, a failed test shows the controller's log.
 
 mod access;
+mod diagnosis;
 mod kubeconfig;
 mod moves;
 mod proof;

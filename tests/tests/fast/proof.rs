@@ -234,6 +234,6 @@ fn a_pod_whose_searches_fail_stops_the_rollout_until_the_rule_is_waived() {
     has_all(&fake.stalls("SearchesFail"), &["a search of docs fails on the updated pod", "NoSuchParser"]);
     assert_eq!(replaced(&fake, &before).len(), 1);
     fake.plugin("rollout waive books late-fault --yes").ok();
-    fake.ready();
+    fake.until("every pod has the change", || fake.condition("Stalled").contains("Searches of docs fail."));
     assert_eq!(replaced(&fake, &before), [0, 1, 2]);
 }

@@ -3,11 +3,11 @@
 use kube::ResourceExt;
 use solrcloud_core::cloud::reads::Reads;
 use solrcloud_core::decision::{Decision, decide};
+use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::operation::action::{Action, Kind, Verb};
 use solrcloud_core::operation::steps::PodStep;
 use solrcloud_core::rollout::hand_off::leader_change;
 use solrcloud_core::solr_state::solr_view::{Overseer, SolrView};
-use solrcloud_core::status::stall::StallReason;
 use solrcloud_core::support::json::text;
 use solrcloud_core::testing::names;
 use solrcloud_crd::SolrCloudStatus;
@@ -44,7 +44,7 @@ impl History {
             self.failures.retain(|key, failure| leader_change::is_remembered(key, failure, evaluation.cloud.now));
         }
         let stored = self.kubernetes().snapshot.status();
-        let stall = stored.holding("Stalled").and_then(StallReason::of).map(Into::into);
+        let stall = stored.holding("Stalled").and_then(Code::of).map(Into::into);
         let is_at_rest = stored.holding("Ready").is_some() && is_idle && !stored.balancing_leaders;
         Ok(Pass { cloud: evaluation.cloud, next: evaluation.next, is_at_rest, stall })
     }

@@ -74,7 +74,7 @@ impl History {
                 self.take(step, seen.as_ref(), reading)?;
             }
         }
-        Ok(Pass { is_at_rest, stall: next.stall.as_ref().map(|stall| stall.reason.into()), cloud, next })
+        Ok(Pass { is_at_rest, stall: next.stall.as_ref().map(|stall| stall.code.into()), cloud, next })
     }
 
     fn record(&mut self) -> &mut Record {

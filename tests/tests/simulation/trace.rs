@@ -46,7 +46,7 @@ pub fn line(world: &World, operation: &NextSteps) -> String {
     let calls: Vec<_> = operation.solr_steps.iter().map(|step| step.describe().1).collect();
     let hand_offs: Vec<_> = operation.hand_off_steps.iter().map(|it| (&it.shard, it.cause)).collect();
     let blocked: Vec<_> = operation.plan.blocked.iter().map(|pod| (pod.pod, pod.rule)).collect();
-    let (state, stall): (String, _) = (pods.chain(shards).collect(), operation.stall.as_ref().map(|it| it.reason));
+    let (state, stall): (String, _) = (pods.chain(shards).collect(), operation.stall.as_ref().map(|it| it.code));
     format!(
         "{} {state}{:?} {hand_offs:?} {calls:?} {blocked:?} {stall:?} overseer {:?}",
         world.now, operation.pod_steps, world.overseer

@@ -1,10 +1,9 @@
-//! The end of the pods' logs, and what it says.
+//! The end of the pods' logs.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::future::join_all;
-use jiff::Timestamp;
 use kube::ResourceExt;
 use solrcloud_core::cloud::pod;
 use solrcloud_core::cloud::snapshot::Snapshot;
@@ -13,12 +12,7 @@ use tokio::time::timeout;
 use crate::cloud_view::CloudView;
 use crate::cluster::{Cloud, logs};
 use crate::diagnose::findings::changes::calls::change_in;
-use crate::diagnose::findings::evidence::findings::Findings;
-use crate::diagnose::findings::evidence::requests::{
-    circuit_breaker, is_troubled_request, missing_permission, slow_requests,
-};
-use crate::diagnose::findings::evidence::root::system_fault;
-use crate::diagnose::findings::evidence::solr::{errors_since, frequent_warning, unreachable_zookeeper};
+use crate::diagnose::findings::evidence::requests::is_counted;
 use crate::diagnose::findings::log::{Entry, Level};
 
 const LOG_PATIENCE: Duration = Duration::from_secs(3);
@@ -48,7 +42,7 @@ impl RecentLogs {
 
     /// A slow log costs only its own entries.
     async fn and_of(mut self, cloud: &Cloud, mut pods: Vec<String>) -> Self {
-        let is_wanted = |it: &Entry| it.level >= Level::Warn || is_troubled_request(it) || change_in(it).is_some();
+        let is_wanted = |it: &Entry| it.level >= Level::Warn || is_counted(it) || change_in(it).is_some();
         pods.truncate(MOST_LOGS);
         pods.retain(|pod| !self.0.contains_key(pod));
         let asked = pods.iter().map(|pod| timeout(LOG_PATIENCE, logs::recent(cloud, pod, LOG_SECONDS, is_wanted)));
@@ -56,22 +50,4 @@ impl RecentLogs {
         self.0.extend(pods.into_iter().zip(found));
         self
     }
-}
-
-/// The symptoms are the errors that Solr keeps logging.
-pub(super) fn findings(
-    entries: &[(String, Entry)],
-    last_change: Option<Timestamp>,
-    cloud_view: &CloudView,
-) -> Findings {
-    let (snapshot, is_degraded) = (&cloud_view.snapshot, cloud_view.degradation.is_some());
-    let is_ailing = cloud_view.holding("Stalled").is_some() || (is_degraded && cloud_view.progress().is_none());
-    let found = |all: &[fn(&_, &_) -> Option<String>]| all.iter().filter_map(|find| find(entries, snapshot)).collect();
-    errors_since(last_change, entries, is_ailing, snapshot).and(Findings {
-        // A fault of the system also ends Solr's sessions with ZooKeeper.
-        roots: system_fault(entries, snapshot)
-            .map_or_else(|| found(&[circuit_breaker, unreachable_zookeeper]), |it| vec![it]),
-        symptoms: Vec::new(),
-        remarks: found(&[missing_permission, slow_requests, frequent_warning]),
-    })
 }

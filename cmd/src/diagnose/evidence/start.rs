@@ -5,6 +5,8 @@ use std::time::Duration;
 use kube::ResourceExt;
 use solrcloud_core::cloud::pod_start::blocking_container;
 use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::diagnosis::finding::{Finding, Subject};
+use solrcloud_core::finding;
 use tokio::time::timeout;
 
 use crate::cloud_view::CloudView;
@@ -15,7 +17,7 @@ use crate::diagnose::findings::evidence::root::{broken_config, first_error, unlo
 /// A Solr that does not answer must leave time for its log.
 const SOLR_PATIENCE: Duration = Duration::from_millis(1500);
 
-pub(super) async fn obstacle(cloud: &Cloud, cloud_view: &CloudView) -> Option<String> {
+pub(super) async fn obstacle(cloud: &Cloud, cloud_view: &CloudView) -> Option<Finding> {
     if let Ok(Some(core)) = timeout(SOLR_PATIENCE, unloadable_core(cloud, &cloud_view.snapshot)).await {
         return Some(core);
     }
@@ -23,7 +25,7 @@ pub(super) async fn obstacle(cloud: &Cloud, cloud_view: &CloudView) -> Option<St
     error.or(end)
 }
 
-async fn unloadable_core(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+async fn unloadable_core(cloud: &Cloud, snapshot: &Snapshot) -> Option<Finding> {
     let core = snapshot.solr.load_errors.keys().next()?;
     let (pod, _) = snapshot.solr.core_faults.iter().find(|(_, cores)| cores.contains_key(core))?;
     let endpoint = endpoints(snapshot).into_iter().find(|it| it.pod == *pod)?;
@@ -31,7 +33,7 @@ async fn unloadable_core(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
     Some(unloadable(pod, core, &cause))
 }
 
-async fn error_at_start(cloud: &Cloud, cloud_view: &CloudView) -> Option<String> {
+async fn error_at_start(cloud: &Cloud, cloud_view: &CloudView) -> Option<Finding> {
     let pod = &cloud_view.pods.iter().find(|pod| matches!(pod.state, "Failing" | "Damaged"))?.name;
     let (error, snapshot) = (logs::first_error(cloud, pod).await?, &cloud_view.snapshot);
     Some(match unloadable_config(&error, snapshot) {
@@ -43,9 +45,13 @@ async fn error_at_start(cloud: &Cloud, cloud_view: &CloudView) -> Option<String>
     })
 }
 
-async fn end_of_log(cloud: &Cloud, snapshot: &Snapshot) -> Option<String> {
+async fn end_of_log(cloud: &Cloud, snapshot: &Snapshot) -> Option<Finding> {
     let mut pods = snapshot.objects.pods.iter();
     let (pod, container) = pods.find_map(|pod| Some((pod.name_any(), blocking_container(pod, snapshot.now)?)))?;
     let end = logs::last_lines(cloud, &pod, container).await?;
-    Some(format!("The log of the container {container} in {pod} ends with: {end}"))
+    Some(
+        finding!(StartFails, "The log of the container {container} in {pod} ends with: {end}")
+            .warning()
+            .about(Subject::Pod, pod),
+    )
 }

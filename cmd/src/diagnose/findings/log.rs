@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
+use solrcloud_client::searching::OUR_REQUEST;
 
 /// What the probes, the controller and the plugin ask all day, as Solr logs it.
-const POLLING: [&str; 13] = [
+const POLLING: [&str; 14] = [
+    OUR_REQUEST,
     "path=/admin/info/health",
     "path=/admin/info/system",
     "path=/admin/metrics",
@@ -67,6 +69,16 @@ impl LoggedRequest<'_> {
         form_urlencoded::parse(self.parameters.as_bytes())
     }
 
+    /// How many documents a search has found.
+    pub fn hits(&self) -> Option<u64> {
+        self.noted("hits=")?.parse().ok()
+    }
+
+    /// What Solr has noted after the parameters under this name, such as `rid=`.
+    pub fn noted(&self, name: &str) -> Option<&str> {
+        self.outcome.split(' ').find_map(|word| word.strip_prefix(name))
+    }
+
     /// The value of a parameter.
     pub fn get(&self, name: &str) -> Option<String> {
         self.pairs().find(|(it, _)| it == name).map(|(_, value)| value.into())
@@ -108,9 +120,13 @@ impl Entry {
         let root = self.lines.iter().rev().find_map(|line| line.strip_prefix("Caused by: "));
         let first = &self.lines[0];
         let exception = || Some(first.split_once("=>")?.1);
-        // Solr's layout begins with the time, the level, "(thread) [context]" and the logger.
-        let message = || Some(first.split_once(") [")?.1.split_once("] ")?.1.split_once(' ')?.1);
-        root.or_else(exception).or_else(message).unwrap_or(first).trim()
+        root.or_else(exception).unwrap_or(self.message()).trim()
+    }
+
+    /// The first line without what Solr's layout begins with: the time, the level, "(thread) [context]" and the logger.
+    pub fn message(&self) -> &str {
+        let message = || Some(self.lines[0].split_once(") [")?.1.split_once("] ")?.1.split_once(' ')?.1);
+        message().unwrap_or(&self.lines[0])
     }
 
     /// The collection that the thread was working for.
@@ -136,6 +152,14 @@ impl Entry {
         let status = outcome.rsplit_once(" status=").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
         let milliseconds = outcome.rsplit([' ', '=']).next().and_then(|time| time.parse().ok());
         Some(LoggedRequest { path, parameters, outcome, status, milliseconds })
+    }
+
+    /// The same, unless it is one of our own, or a part of a request that another replica has sent.
+    pub fn clients_request(&self) -> Option<LoggedRequest<'_>> {
+        let request = self.request().filter(|_| self.collection().is_some() && !self.lines[0].contains(OUR_REQUEST))?;
+        let is_admins =
+            ["/admin", "/replication", "/config", "/schema"].iter().any(|path| request.path.starts_with(path));
+        (!is_admins && !request.pairs().any(|(name, _)| name.contains("distrib"))).then_some(request)
     }
 
     /// Whether it is only a probe or a poll that went well.

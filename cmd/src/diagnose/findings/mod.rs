@@ -4,3 +4,6 @@ pub mod changes;
 pub mod check;
 pub mod evidence;
 pub mod log;
+pub mod logged;
+#[cfg(test)]
+mod tests;

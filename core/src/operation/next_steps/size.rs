@@ -3,11 +3,13 @@
 use super::stalls::unknown_node;
 use crate::cloud::layout::{Layout, ReplicaHealth};
 use crate::cloud::pod::Process;
-use crate::status::stall::Stall;
-use crate::status::stall_words::StallCause;
+use crate::diagnosis::finding::Finding;
+use crate::finding;
+use crate::rollout::plan::words::unreadable_state;
+use crate::support::text::some_of;
 
 /// Up is at once. Down waits until every departing pod is known to be empty.
-pub(super) fn size(layout: &Layout) -> (usize, Option<Stall>) {
+pub(super) fn size(layout: &Layout) -> (usize, Option<Finding>) {
     let cloud = layout.cloud();
     let scaling = cloud.scaling;
     let departing = || scaling.target..scaling.size.min(cloud.pods.len());
@@ -25,14 +27,16 @@ pub(super) fn size(layout: &Layout) -> (usize, Option<Stall>) {
         layout.replicas_on(pod).any(|(_, placed)| scaling.target > 0 || placed.state != ReplicaHealth::Lost)
     };
     let stall = if let Err(error) = &cloud.cluster {
-        Some(StallCause::ScaleDownNeedsState(error).stall(&cloud.names))
+        Some(finding!(SolrUnreachable, "The scale-down waits. {}", unreadable_state(error)).transient())
     } else if let Some(unknown) = unknown_node(layout, departing()) {
         Some(unknown)
     } else if !departing().any(|pod| holds_data(&pod)) {
         return (scaling.target, None);
     } else {
-        let pods = departing().filter(holds_data).map(|pod| cloud.pods[pod].name.as_str()).collect();
-        (scaling.target == 0).then(|| StallCause::StopWouldLoseData { pods }.stall(&cloud.names))
+        let pods = some_of(departing().filter(holds_data).map(|pod| &cloud.pods[pod].name));
+        let consent = format!("To accept the loss, run `{} --lose-data`.", cloud.names.command("rollout consent"));
+        (scaling.target == 0)
+            .then(|| finding!(DataWouldBeLost, "Scaling to zero would delete the ephemeral data of {pods}. {consent}"))
     };
     (scaling.size, stall)
 }

@@ -5,16 +5,16 @@ use serde_json::Value;
 use self::words::Refusal;
 use super::request::{Ask, Request};
 use crate::cloud::snapshot::Snapshot;
-use crate::status::stall::StallReason;
+use crate::diagnosis::code::Code;
 
 /// Whether the stored status answers the spec and every request that is due.
 pub fn are_all_seen(snapshot: &Snapshot) -> bool {
     let status = snapshot.status();
     let is_seen = |request: &Request| is_answered(snapshot, &request.id) || request.waits_until(snapshot.now).is_some();
     // A request that cannot be accepted is answered by the condition that says so.
-    let is_refused = status.holding("Stalled").is_some_and(|stalled| {
-        matches!(StallReason::of(stalled), Some(StallReason::InvalidRequest | StallReason::ApacheOperatorRunning))
-    });
+    let is_refused = status
+        .holding("Stalled")
+        .is_some_and(|stalled| matches!(Code::of(stalled), Some(Code::InvalidRequest | Code::ApacheOperatorRunning)));
     status.observed_generation == snapshot.cloud.metadata.generation
         && (is_refused || snapshot.requests().is_ok_and(|all| all.iter().all(is_seen)))
 }

@@ -5,6 +5,7 @@ use super::*;
 use crate::cloud::cloud_state::{CloudState, Drain};
 use crate::cloud::pod::Process;
 use crate::decision::decide;
+use crate::diagnosis::code::Code;
 use crate::operation::next_steps::next_steps;
 use crate::operation::request::NoRoom;
 use crate::operation::steps::{NextSteps, PodStep, SolrStep};
@@ -12,7 +13,6 @@ use crate::replicas::core_names::replacement_core;
 use crate::rollout::plan::rule::Hold;
 use crate::rollout::plan::waves::Phase;
 use crate::solr_state::cluster_state::CollectionSettings;
-use crate::status::stall::StallReason;
 use crate::testing::{cloud_state, running, state};
 
 fn step(cloud: &CloudState) -> NextSteps {
@@ -137,7 +137,7 @@ fn a_hand_off_that_keeps_failing_stalls_a_deletion_until_it_is_waived() {
     let mut cloud = replaced("0* 1 2");
     fail_three_times(&mut cloud);
     let NextSteps { stall: Some(stall), solr_steps, .. } = step(&cloud) else { panic!("it should stall") };
-    assert_eq!((stall.reason, solr_steps), (StallReason::HandOffFailed, vec![]));
+    assert_eq!((stall.code, solr_steps), (Code::HandOffFailed, vec![]));
     assert!(stall.message.contains("HTTP 403") && stall.message.contains("rollout waive books -n shop hand-off"));
     cloud.policy.waived = Some(Rule::HandOff);
     assert_eq!(step(&cloud).solr_steps.len(), 1);

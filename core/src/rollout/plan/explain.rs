@@ -106,7 +106,7 @@ impl Forecast<'_> {
             })
         };
         let missing = || match self.find_dead_replica(view) {
-            Some(dead) => Peer::Dead(dead_replica(layout, view, dead)),
+            Some(dead) => Peer::Dead(dead_replica(layout, view, dead).to_string()),
             None => other(|state| state != ReplicaHealth::Serving),
         };
         match rule {

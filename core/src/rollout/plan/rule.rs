@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
+use crate::diagnosis::code::Code;
+
 /// In order of precedence: keep data, block on the unknown, keep a leader, budgets; then the user's own holds,
 /// and the checks of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,6 +106,18 @@ impl Rule {
     /// Whether it proves a change.
     pub fn is_check(self) -> bool {
         Self::CHECKS.contains(&self)
+    }
+
+    /// The check that refuses a change for this reason, before any pod has it.
+    pub fn that_refuses(code: Code) -> Option<Self> {
+        match code {
+            Code::PodRefused => Some(Self::Admission),
+            Code::DowngradeRefused => Some(Self::Downgrade),
+            Code::MajorVersionSkipped => Some(Self::SkippedMajor),
+            Code::IndexTooOld => Some(Self::IndexTooOld),
+            Code::TrialFailed => Some(Self::Trial),
+            _ => None,
+        }
     }
 
     /// Every rule that `rollout waive` takes.

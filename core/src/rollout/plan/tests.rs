@@ -1,10 +1,10 @@
 use solrcloud_crd::{Budget, SingleCopyShards};
 
 use super::*;
+use crate::diagnosis::code::Code;
 use crate::operation::next_steps::next_steps;
 use crate::solr_state::cluster_state::ShardState;
 use crate::solr_state::solr_view::{Health, Overseer};
-use crate::status::stall::StallReason;
 use crate::testing::{self, node, state};
 
 /// Every pod is outdated, and neither budget limits anything, so that each test meets only its own rule.
@@ -195,7 +195,7 @@ fn a_dead_replica_stalls_and_names_its_cure_and_a_waiver_spares_the_leader() {
     let mut cloud = outdated(2, &["0* 1 v"]);
     cloud.policy.copies = Budget::Count(1);
     let stall = next_steps(&Layout::of(&cloud)).stall.unwrap();
-    assert_eq!(stall.reason, StallReason::DeadReplica);
+    assert_eq!(stall.code, Code::DeadReplica);
     assert!(stall.message.contains("core_node12") && stall.message.contains("kubectl solr repair books -n shop"));
     cloud.policy.waived = Some("shard-budget".parse().unwrap());
     assert_eq!(waves(&cloud), [[1], [0]]);
@@ -280,5 +280,5 @@ fn an_unknown_pod_that_stops_answering_is_still_unknown() {
 fn a_balance_of_leaders_that_waits_for_an_unknown_pod_says_so() {
     let mut cloud = testing::cloud_state(3, &["0 1*"]);
     (cloud.pods[2].node, cloud.balances_leaders) = ("misnamed".into(), true);
-    assert_eq!(next_steps(&Layout::of(&cloud)).stall.map(|stall| stall.reason), Some(StallReason::UnknownNode));
+    assert_eq!(next_steps(&Layout::of(&cloud)).stall.map(|stall| stall.code), Some(Code::UnknownNode));
 }

@@ -6,6 +6,8 @@ use super::rule::Rule;
 use crate::cloud::cloud_state::PodState;
 use crate::cloud::layout::{Layout, PlacedReplica, ReplicaHealth, ShardView};
 use crate::cloud::names::{DATA_DIR, Names};
+use crate::diagnosis::finding::{Finding, Subject};
+use crate::finding;
 use crate::solr_state::cluster_state::Shard;
 use crate::support::text::{count, sentence, shell_word, some_of};
 
@@ -143,13 +145,6 @@ pub fn unreadable_state(error: &str) -> String {
     format!("Solr's state cannot be read: {}", sentence(error))
 }
 
-/// Names a dead replica, and the command that brings it back.
-pub fn dead_replica(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> String {
-    let state = if dead.state == ReplicaHealth::Down { ReplicaHealth::Vanished } else { dead.state };
-    let (name, place) = (&dead.replica.name, layout.place_of(dead));
-    format!("Replica {name} of {} ({place}) is {}. {}", view.shard, state.describe(), cure(layout, view, dead))
-}
-
 pub(crate) fn leader_is_the_source(layout: &Layout, view: &ShardView, leader: &PlacedReplica) -> String {
     format!(
         "{} leads {}, and a replica is rebuilt from the leader. To give the shard another leader, run `{} --pod {}`.",
@@ -160,16 +155,15 @@ pub(crate) fn leader_is_the_source(layout: &Layout, view: &ShardView, leader: &P
     )
 }
 
-pub(crate) fn cure(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> String {
+/// Names a dead replica, and what brings it back.
+pub fn dead_replica(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> Finding {
     let (cloud, names) = (layout.cloud(), &layout.cloud().names);
     let ordinal = dead.pod.or(names.ordinal_of_node(&dead.replica.node));
     let says = cloud.load_errors.get(&dead.replica.core).map(|error| format!("Solr says: {} ", sentence(error)));
     let node = if ordinal.is_some() { String::new() } else { format!(" --node {}", shell_word(&dead.replica.node)) };
     let has_source = !cloud.is_live || view.replicas().iter().any(|other| other.can_lead() && !other.state.is_dead());
     let cure = match ordinal {
-        _ if has_source => {
-            format!("To replace dead replicas with new ones from the leader, run `{}{node}`.", names.command("repair"))
-        }
+        _ if has_source => "A new replica can be copied from the leader.".into(),
         Some(pod) if pod >= cloud.pods.len() => format!(
             "A scale-down has removed its pod. To get it back, run `kubectl scale solr {} -n {} --replicas {}`.",
             names.cloud,
@@ -192,7 +186,12 @@ pub(crate) fn cure(layout: &Layout, view: &ShardView, dead: &PlacedReplica) -> S
             names.command("rollout undo")
         )
     });
-    [says, undo, Some(cure)].into_iter().flatten().collect()
+    let state = if dead.state == ReplicaHealth::Down { ReplicaHealth::Vanished } else { dead.state };
+    let (name, place, more) =
+        (&dead.replica.name, layout.place_of(dead), says.unwrap_or_default() + &undo.unwrap_or_default());
+    finding!(DeadReplica, "Replica {name} of {} ({place}) is {}. {more}{cure}", view.shard, state.describe())
+        .about(Subject::Replica, &dead.replica.core)
+        .run(has_source.then(|| format!("{}{node}", names.command("repair"))))
 }
 
 /// Says why a read-only collection stops restarts and moves, and how to change that.
@@ -204,12 +203,10 @@ pub fn read_only(collection: &str) -> String {
 }
 
 /// Says that a pod's data volume is full, and how to make room.
-pub fn full_disk(pod: &str, free: u64) -> String {
-    format!(
-        "The disk of {pod} is full: {} KiB are free, so its replicas cannot recover. Raise the storage request in \
-         spec.dataStorage, or delete data that you do not need.",
-        free >> 10
-    )
+pub fn full_disk(pod: &str, free: u64) -> Finding {
+    let cure = "Raise the storage request in spec.dataStorage, or delete data that you do not need.";
+    finding!(DiskFull, "The disk of {pod} is full: {} KiB are free, so its replicas cannot recover. {cure}", free >> 10)
+        .about(Subject::Pod, pod)
 }
 
 pub(crate) fn failed_to_start(pod: &str, names: &Names) -> String {

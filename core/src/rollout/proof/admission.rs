@@ -7,9 +7,9 @@ use super::view::Admission;
 use super::words::Disproof;
 use crate::cloud::snapshot::{Snapshot, has_technology};
 use crate::cloud::{names, pod};
+use crate::diagnosis::finding::Finding;
 use crate::render::Renderer;
 use crate::rollout::verdicts::Rotation;
-use crate::status::stall::Stall;
 use crate::support::json::{items, merged};
 use crate::support::quantity::amount;
 use crate::support::text::excerpt;
@@ -83,7 +83,7 @@ fn share_of_quota(pod: &Pod, resource: &str) -> f64 {
     before.into_iter().map(of).fold(spec.containers.iter().chain(sidecars).map(of).sum(), f64::max)
 }
 
-pub(super) fn refusal(snapshot: &Snapshot) -> Option<Stall> {
+pub(super) fn refusal(snapshot: &Snapshot) -> Option<Finding> {
     let cause = match snapshot.inputs.proof.admission.as_ref()? {
         Admission::Accepted => return None,
         Admission::Refused(says) => Disproof::PodRefused { says, may_pass: false },

@@ -10,10 +10,10 @@ use crate::cloud::cloud_state::CloudState;
 use crate::cloud::layout::{Layout, ReplicaHealth};
 use crate::cloud::snapshot::Snapshot;
 use crate::cloud::{crash, names, pod};
+use crate::diagnosis::finding::Finding;
 use crate::rollout::plan::rule::Rule;
 use crate::rollout::verdicts::Rotation;
 use crate::spec::revisions;
-use crate::status::stall::Stall;
 use crate::support::text::{excerpt, sentence};
 
 /// A container that has run for this long since is taken to have ended for a cause that has passed.
@@ -54,7 +54,7 @@ impl<'a> Sides<'a> {
     }
 
     /// The first updated pod that has a fault, with its ordinal.
-    pub(crate) fn fault(&self) -> Option<(usize, Stall)> {
+    pub(crate) fn fault(&self) -> Option<(usize, Finding)> {
         let (names, proof) = (self.snapshot.names(), &self.snapshot.inputs.proof);
         let restarted = self.restarted().map(|(index, pod, container, run)| {
             let cause = &why_it_ended(pod, container, run, proof.kill_events.get(&pod.name_any()));

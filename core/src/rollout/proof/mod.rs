@@ -22,15 +22,16 @@ use solrcloud_crd::{Rollout, Trial};
 use super::plan::rule::{Hold, Rule};
 use crate::cloud::pod;
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::code::Code;
+use crate::diagnosis::finding::Finding;
 use crate::operation::action::Action;
 use crate::operation::hold_words::HoldCause;
 use crate::operation::record;
-use crate::status::stall::{Stall, StallReason};
 
 /// The outcome of the checks that come before any pod gets a change.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Proof {
-    pub refusal: Option<Stall>,
+    pub refusal: Option<Finding>,
     /// The check that has no result yet.
     pub pending: Option<Hold>,
     /// For the status.
@@ -55,14 +56,15 @@ impl Proof {
     fn by_checks(snapshot: &Snapshot, change: Option<&Value>) -> Result<Self, Box<Self>> {
         let (record, _) = record::accept_requests(snapshot);
         let applies = |rule| !waives(record.rollout.as_ref(), rule);
-        let refuse = |refusal: Option<Stall>| match refusal.filter(|it| it.reason.check().is_some_and(applies)) {
-            // A trial that is under way goes on, so that a passing cause does not make it begin again.
-            Some(refusal) => {
-                let trial = record.trial.clone().filter(|_| refusal.is_transient);
-                Err(Box::new(Self { refusal: Some(refusal), trial, ..Self::default() }))
-            }
-            None => Ok(()),
-        };
+        let refuse =
+            |refusal: Option<Finding>| match refusal.filter(|it| Rule::that_refuses(it.code).is_some_and(applies)) {
+                // A trial that is under way goes on, so that a passing cause does not make it begin again.
+                Some(refusal) => {
+                    let trial = record.trial.clone().filter(|_| refusal.is_transient);
+                    Err(Box::new(Self { refusal: Some(refusal), trial, ..Self::default() }))
+                }
+                None => Ok(()),
+            };
         if change.is_some() {
             refuse(versions::downgrade(snapshot, &record.aborting))?;
             refuse(versions::skipped_major(snapshot))?;
@@ -90,14 +92,14 @@ impl Proof {
     }
 
     /// The plugin makes no check itself, so it takes the controller's word.
-    pub fn as_stored(snapshot: &Snapshot, stall: Option<&Stall>) -> Self {
+    pub fn as_stored(snapshot: &Snapshot, stall: Option<&Finding>) -> Self {
         let (record, _) = record::accept_requests(snapshot);
         let applies = |rule| !waives(record.rollout.as_ref(), rule);
         let running =
             record.trial.as_ref().filter(|_| applies(Rule::Trial) && snapshot.status().holding("Ready").is_none());
-        let is_refused = stall.is_some_and(|stall| stall.reason == StallReason::TrialFailed);
+        let is_refused = stall.is_some_and(|stall| stall.code == Code::TrialFailed);
         Self {
-            refusal: stall.filter(|stall| stall.reason.check().is_some_and(applies)).cloned(),
+            refusal: stall.filter(|stall| Rule::that_refuses(stall.code).is_some_and(applies)).cloned(),
             pending: running
                 .filter(|_| !is_refused)
                 .map(|trial| HoldCause::Trial(snapshot.solr_version(), &trial.pod).hold(&snapshot.names())),

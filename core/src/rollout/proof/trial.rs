@@ -9,12 +9,12 @@ use solrcloud_crd::{SolrCloudSpec, Trial};
 use super::words::Disproof;
 use crate::cloud::snapshot::{Snapshot, has_technology};
 use crate::cloud::{crash, names, pod};
+use crate::diagnosis::finding::Finding;
 use crate::operation::action::{Action, Kind};
 use crate::operation::hold_words::HoldCause;
 use crate::render::{modules, trial_pod};
 use crate::rollout::plan::rule::Hold;
 use crate::spec::revisions;
-use crate::status::stall::Stall;
 use crate::support::json::{digest, items};
 use crate::support::text::{excerpt, sentence};
 
@@ -68,7 +68,7 @@ pub(super) fn is_needed(snapshot: &Snapshot, template: &Value) -> bool {
 
 pub(super) struct Progress {
     pub record: Trial,
-    pub refusal: Option<Stall>,
+    pub refusal: Option<Finding>,
     pub pending: Option<Hold>,
     pub action: Option<Action>,
 }

@@ -6,8 +6,8 @@ use super::view::Release;
 use super::words::Disproof;
 use crate::cloud::pod::{self, Identity, Process};
 use crate::cloud::snapshot::Snapshot;
+use crate::diagnosis::finding::Finding;
 use crate::solr_state::cluster_state::{Replica, Shard};
-use crate::status::stall::Stall;
 use crate::support::text::some_of;
 
 fn has_run(pod: &Pod) -> bool {
@@ -32,7 +32,7 @@ pub(super) fn nodes_going_back(snapshot: &Snapshot) -> Vec<String> {
     snapshot.solr_pods().into_values().filter(is_newer).filter_map(Identity::of).map(|pod| pod.node()).collect()
 }
 
-pub(crate) fn downgrade(snapshot: &Snapshot, aborted: &[String]) -> Option<Stall> {
+pub(crate) fn downgrade(snapshot: &Snapshot, aborted: &[String]) -> Option<Finding> {
     let (from, why) = closed_way_back(snapshot, aborted)?;
     Some(Disproof::Downgrade { from, to: snapshot.solr_version(), why: &why }.stall(&snapshot.names()))
 }
@@ -69,7 +69,7 @@ pub fn closed_way_back<'a>(snapshot: &'a Snapshot, aborted: &[String]) -> Option
 }
 
 /// Nodes that are two major versions apart do not work together.
-pub(crate) fn skipped_major(snapshot: &Snapshot) -> Option<Stall> {
+pub(crate) fn skipped_major(snapshot: &Snapshot) -> Option<Finding> {
     let (to, (oldest, from)) = (snapshot.solr_version(), in_use(snapshot).into_iter().min()?);
     let next = oldest.major + 1;
     (Release::of(to)?.major > next).then(|| Disproof::SkippedMajor { from, to, next }.stall(&snapshot.names()))
@@ -81,7 +81,7 @@ pub fn needs_index_ages(snapshot: &Snapshot) -> bool {
     wanted.is_some_and(|wanted| in_use(snapshot).iter().any(|(release, _)| release.major < wanted.major))
 }
 
-pub(super) fn old_index(snapshot: &Snapshot) -> Option<Stall> {
+pub(super) fn old_index(snapshot: &Snapshot) -> Option<Finding> {
     let (to, ages) = (snapshot.solr_version(), snapshot.inputs.proof.index_ages.as_ref()?);
     let major = Release::of(to)?.major;
     let too_old = ages.iter().find_map(|(collection, age)| {

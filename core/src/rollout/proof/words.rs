@@ -2,8 +2,9 @@
 
 use super::view::Search;
 use crate::cloud::names::Names;
+use crate::diagnosis::code::Code;
+use crate::diagnosis::finding::Finding;
 use crate::rollout::plan::rule::Rule;
-use crate::status::stall::{Stall, StallReason as Reason};
 use crate::support::text::{sentence, shell_word};
 
 pub(crate) enum Disproof<'a> {
@@ -19,19 +20,23 @@ pub(crate) enum Disproof<'a> {
 }
 
 impl Disproof<'_> {
-    pub fn stall(self, names: &Names) -> Stall {
-        let (reason, is_transient) = match self {
-            Self::PodRefused { may_pass, .. } => (Reason::PodRefused, may_pass),
-            Self::Downgrade { .. } => (Reason::DowngradeRefused, false),
-            Self::SkippedMajor { .. } => (Reason::MajorVersionSkipped, false),
-            Self::IndexTooOld { .. } => (Reason::IndexTooOld, false),
-            Self::IndexAgeUnknown { .. } => (Reason::IndexTooOld, true),
-            Self::TrialFailed { .. } | Self::TrialCannotRun { .. } => (Reason::TrialFailed, false),
-            Self::ContainerRestarted { .. } => (Reason::PodFailing, false),
-            Self::SearchFails { .. } => (Reason::SearchesFail, true),
+    pub fn stall(self, names: &Names) -> Finding {
+        let (code, is_transient) = match self {
+            Self::PodRefused { may_pass, .. } => (Code::PodRefused, may_pass),
+            Self::Downgrade { .. } => (Code::DowngradeRefused, false),
+            Self::SkippedMajor { .. } => (Code::MajorVersionSkipped, false),
+            Self::IndexTooOld { .. } => (Code::IndexTooOld, false),
+            Self::IndexAgeUnknown { .. } => (Code::IndexTooOld, true),
+            Self::TrialFailed { .. } | Self::TrialCannotRun { .. } => (Code::TrialFailed, false),
+            Self::ContainerRestarted { .. } => (Code::PodFailing, false),
+            Self::SearchFails { .. } => (Code::SearchesFail, true),
         };
-        let waive = format!("{} {}", names.command("rollout waive"), reason.check().unwrap_or(Rule::LateFault));
-        Stall { reason, is_transient, message: format!("{} To go on anyway, run `{waive}`.", self.sentences(names)) }
+        let waive =
+            format!("{} {}", names.command("rollout waive"), Rule::that_refuses(code).unwrap_or(Rule::LateFault));
+        Finding {
+            is_transient,
+            ..Finding::new(code, format!("{} To go on anyway, run `{waive}`.", self.sentences(names)))
+        }
     }
 
     fn sentences(self, names: &Names) -> String {

@@ -104,8 +104,13 @@ impl Kubernetes {
         let object = match request.verb {
             "list" => {
                 let selector = selector(key, query);
-                let items: Vec<_> =
-                    store.iter().filter(|(key, it)| selector.matches(key, it)).map(|(_, it)| it).collect();
+                let mut items: Vec<_> = store
+                    .iter()
+                    .filter(|(key, it)| selector.matches(key, it))
+                    .map(|(_, it)| Value::clone(it))
+                    .collect();
+                // Events are written to one group, and listed from the other.
+                items.iter_mut().filter(|it| it["kind"] == "Event").for_each(|it| it["apiVersion"] = "v1".into());
                 return Ok(
                     json!({ "metadata": { "resourceVersion": store.changes().len().to_string() }, "items": items }),
                 );

@@ -33,11 +33,21 @@ pub struct Solr {
     pub copied_nothing: bool,
     /// While it is set, no REJOINLEADERELECTION of a deposed leader is answered.
     pub holds_step_downs: bool,
+    /// While it is set, the common Service takes no connection.
+    pub is_service_broken: bool,
 }
 
 impl Solr {
     pub fn node(&self, pod: &str) -> Option<&Node> {
         self.nodes.values().find(|node| node.pod == pod)
+    }
+
+    /// The node that a connection to this pod or Service reaches.
+    pub fn behind(&self, name: &str) -> Option<&Node> {
+        match name.ends_with("-common") {
+            true => self.nodes.values().next().filter(|_| !self.is_service_broken),
+            false => self.node(name),
+        }
     }
 
     pub fn advance(&mut self, kubelet: &Kubelet, zookeeper: &mut Zookeeper) {

@@ -26,7 +26,7 @@ type Outcome = Result<Value, (u16, String)>;
 
 /// None if no Solr runs in the pod.
 pub fn connect(world: &Shared, pod: &str) -> Option<DuplexStream> {
-    let (uid, world) = (world.lock().solr.node(pod)?.uid.clone(), world.clone());
+    let (uid, world) = (world.lock().solr.behind(pod)?.uid.clone(), world.clone());
     let (near, far) = tokio::io::duplex(1 << 16);
     let service = service_fn(move |request| {
         let answer = answer(world.clone(), uid.clone(), request);

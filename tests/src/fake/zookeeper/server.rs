@@ -3,6 +3,7 @@
 use std::io::Result;
 
 use bytes::{Buf, BufMut};
+use solrcloud_core::support::json::digest;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
@@ -113,7 +114,13 @@ impl Session {
                 out.put_i32(0);
             }
             DELETE => zookeeper.delete(login, &get_text(input))?,
-            EXISTS => out.put_slice(zookeeper.znodes.get(&get_text(input)).map(|_| &STAT).ok_or(Error::NoNode)?),
+            EXISTS => {
+                const SESSION: std::ops::Range<usize> = 44..52;
+                let (znode, mut stat) = (zookeeper.znodes.get(&get_text(input)).ok_or(Error::NoNode)?, STAT);
+                stat[SESSION]
+                    .copy_from_slice(&digest(znode.owner.clone().unwrap_or_default()).as_bytes()[..SESSION.len()]);
+                out.put_slice(&stat);
+            }
             GET_DATA => {
                 put_bytes(&mut out, &zookeeper.access(login, &get_text(input), READ)?.data);
                 out.put_slice(&STAT);

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use solrcloud_core::cloud::own_collections::is_named_in;
+use solrcloud_core::config_set::upload_of;
 use solrcloud_core::solr_state::cluster_state::Settings;
 use solrcloud_core::support::settings::shown_setting;
 use solrcloud_core::support::text::{excerpt, some_of};
 
-use super::{RecentChange, SECURITY_WRITTEN};
+use super::{RecentChange, SECURITY_WRITTEN, uploaded};
 use crate::diagnose::findings::log::{Entry, LoggedRequest};
 
 /// The parameters of MODIFYCOLLECTION that are no setting.
@@ -29,9 +31,7 @@ fn of_request(entry: &Entry) -> Option<String> {
         "/admin/collections" => of_collections(&call)?,
         // Solr's own calls from node to node have `qt`.
         "/admin/cores" if call.get("qt").is_none() => of_cores(&call)?,
-        "/admin/configs" if call.get("action")? == "UPLOAD" => {
-            format!("The config set {} was uploaded.", own_name(&call)?)
-        }
+        "/admin/configs" if call.get("action")? == "UPLOAD" => uploaded(&call.get("name")?),
         "/admin/info/logging" => format!("A log level was set: {}.", call.get("set")?),
         "/replication" => of_replication(&call, entry.core()?)?,
         _ => of_update(&call, entry.collection()?)?,
@@ -39,7 +39,7 @@ fn of_request(entry: &Entry) -> Option<String> {
 }
 
 /// Whether the cloud still is as the call has left it. The call that undid it may be in a log that is gone.
-pub fn still_holds(entry: &Entry, settings: &Settings) -> bool {
+fn still_holds(entry: &Entry, settings: &Settings) -> bool {
     let Some(call) = entry.request().filter(|call| call.path == "/admin/collections") else { return true };
     let name = call.get("name").unwrap_or_default();
     let mut targets = settings.iter().filter(|(_, it)| it.aliases.contains(&name)).map(|(target, _)| target.as_str());
@@ -57,15 +57,26 @@ pub fn still_holds(entry: &Entry, settings: &Settings) -> bool {
     }
 }
 
-/// An upload of a config set tries it in a set and a collection of its own.
-fn own_name(call: &LoggedRequest) -> Option<String> {
-    call.get("name").filter(|name| !name.contains(".upload-"))
+/// The changes that people have made. An upload tries its files in a set and a collection of its own, moves the
+/// collections to that set, and moves them back.
+pub fn changes_in<'a>(
+    entries: impl Iterator<Item = &'a Entry> + Clone,
+    settings: Option<&Settings>,
+) -> Vec<RecentChange> {
+    let assigned = |entry: &Entry| entry.request()?.get("collection.configName");
+    let tried: BTreeSet<_> = entries.clone().filter_map(|it| Some(upload_of(&assigned(it)?)?.to_owned())).collect();
+    let is_own =
+        |entry: &&Entry| is_named_in(&entry.lines[0]) || assigned(entry).is_some_and(|set| tried.contains(&set));
+    entries
+        .filter(|entry| !is_own(entry) && settings.is_none_or(|now| still_holds(entry, now)))
+        .filter_map(change_in)
+        .collect()
 }
 
 fn of_collections(call: &LoggedRequest) -> Option<String> {
     let collection = || call.get("collection");
     Some(match call.get("action")?.to_uppercase().as_str() {
-        "DELETE" => format!("The collection {} was deleted. Its clients get 404.", own_name(call)?),
+        "DELETE" => format!("The collection {} was deleted. Its clients get 404.", call.get("name")?),
         "RENAME" => format!("The collection {} was renamed to {}.", call.get("name")?, call.get("target")?),
         "CREATEALIAS" => format!("The alias {} was pointed to {}.", call.get("name")?, call.get("collections")?),
         "DELETEALIAS" => format!("The alias {} was deleted. Its clients get 404.", call.get("name")?),
@@ -81,7 +92,7 @@ fn of_collections(call: &LoggedRequest) -> Option<String> {
                 shown_setting(&call.get("propertyName")?, &value)
             )
         }
-        "MODIFYCOLLECTION" if !call.parameters.contains(".upload-") => {
+        "MODIFYCOLLECTION" => {
             let settings = call.pairs().filter(|(name, _)| !NO_SETTINGS.contains(&name.as_ref()));
             let settings = some_of(settings.map(|(name, value)| shown_setting(&name, &value)));
             // Solr does not log the settings of a call that has them in its body.
@@ -140,6 +151,7 @@ fn of_update(call: &LoggedRequest, collection: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use solrcloud_core::config_set::upload_name;
     use solrcloud_core::solr_state::cluster_state::CollectionSettings;
     use solrcloud_core::testing::now;
 
@@ -152,7 +164,7 @@ mod tests {
     }
 
     fn told(request: &str) -> Option<String> {
-        change_in(&logged(request)).map(|change| change.what)
+        changes_in([logged(request)].iter(), None).pop().map(|change| change.what)
     }
 
     #[test]
@@ -183,11 +195,27 @@ mod tests {
         };
         assert!(call("name=films&action=DELETE", 0).unwrap().contains("collection films was deleted"));
         assert_eq!(call("action=createalias&name=a&collections=b%2Cc", 0).unwrap(), "The alias a was pointed to b,c.");
-        assert_eq!([call("name=films&action=DELETE", 400), call("name=a.upload-1&action=DELETE", 0)], [None, None]);
+        assert_eq!(call("name=films&action=DELETE", 400), None);
+        for own in [upload_name("a", now()), "a.scratch-0123abcd".into()] {
+            assert_eq!(call(&format!("name={own}&action=DELETE"), 0), None);
+        }
         assert_eq!(call("action=DELETEREPLICA&collection=docs", 0), None);
         assert_eq!(told("/admin/cores params={core=a&qt=/admin/cores&action=UNLOAD} status=0 QTime=1"), None);
         assert!(told("/admin/cores params={core=a&action=UNLOAD} status=0 QTime=1").is_some());
         assert!(told("/replication params={command=disablepoll} status=0 QTime=0").unwrap().starts_with("docs_p2 was"));
+    }
+
+    #[test]
+    fn the_steps_of_an_upload_are_one_change() {
+        let assign = |set: &str| {
+            logged(&format!(
+                "/admin/collections params={{action=MODIFYCOLLECTION&collection=docs&collection.configName={set}}} status=0"
+            ))
+        };
+        let upload = logged("/admin/configs params={action=UPLOAD&name=shop} status=0");
+        let steps = [assign(&upload_name("shop", now())), upload, assign("shop")];
+        assert_eq!(changes_in(steps.iter(), None), [RecentChange { time: now(), what: uploaded("shop") }]);
+        assert_eq!(changes_in(steps[2..].iter(), None).len(), 1);
     }
 
     #[test]

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::Value;
 use solrcloud_core::cloud::snapshot::Snapshot;
-use solrcloud_core::config_set::{SCHEMAS, Written};
+use solrcloud_core::config_set::{FIRST_UPLOAD, SCHEMAS, Written};
 use solrcloud_core::support::settings::settings_in;
 use solrcloud_core::support::text::{excerpt, sentence, some_of};
 
-use super::{RecentChange, SECURITY_WRITTEN, is_recent};
+use super::{RecentChange, SECURITY_WRITTEN, is_recent, uploaded};
 
-/// Solr stores the files of a new set within this time.
-const FIRST_UPLOAD: SignedDuration = SignedDuration::from_secs(2);
 const CLUSTER_PROPERTIES: &str = "clusterprops.json";
+const EVERY_FILE: &str = "Every file";
 const SECURITY: &str = "security.json";
 /// Solr's APIs write these. They hold only what differs from the defaults, so all of it is worth showing.
 const SETTINGS: [&str; 3] = [CLUSTER_PROPERTIES, "configoverlay.json", "params.json"];
@@ -38,10 +37,10 @@ pub fn folder(set: Option<&str>) -> String {
 
 /// Those of a folder's files that were changed lately, and not just written for the first time.
 pub fn changed_files(set: Option<&str>, files: &BTreeMap<String, Written>, now: Timestamp) -> Vec<ChangedFile> {
-    let uploaded = files.values().map(|written| written.first).min().unwrap_or(now);
+    let created = files.values().map(|written| written.first).min().unwrap_or(now);
     // Any other new file has no effect until an older one names it.
     let is_changed = |name: &str, written: &Written| {
-        let since = if SETTINGS.contains(&name) { uploaded } else { written.first };
+        let since = if SETTINGS.contains(&name) { created } else { written.first };
         let is_wanted = set.is_some() || name == SECURITY;
         name == CLUSTER_PROPERTIES || (is_wanted && written.last.duration_since(since) >= FIRST_UPLOAD)
     };
@@ -52,7 +51,7 @@ pub fn changed_files(set: Option<&str>, files: &BTreeMap<String, Written>, now: 
     match changed.iter().map(|it| it.time).min().filter(|_| is_upload) {
         Some(upload) => {
             let is_later = |it: &ChangedFile| it.time.duration_since(upload) >= FIRST_UPLOAD;
-            changed.into_iter().filter(is_later).chain([file("Every file", upload)]).collect()
+            changed.into_iter().filter(is_later).chain([file(EVERY_FILE, upload)]).collect()
         }
         None => changed,
     }
@@ -83,6 +82,7 @@ impl ChangedFile {
             _ if self.name == CLUSTER_PROPERTIES => return None,
             Some(Some(_)) => " It sets nothing now.".into(),
             None if self.name == SECURITY => return Some(RecentChange { time: self.time, what: SECURITY_WRITTEN.into() }),
+            None if self.name == EVERY_FILE => return Some(RecentChange { time: self.time, what: uploaded(self.set.as_ref()?) }),
             None if SCHEMAS.contains(&self.name.as_str()) => {
                 " If a field's type or analysis has changed, searches miss older documents until they are indexed again.".into()
             }
@@ -99,6 +99,7 @@ impl ChangedFile {
 
 #[cfg(test)]
 mod tests {
+    use jiff::SignedDuration;
     use serde_json::json;
     use solrcloud_core::solr_state::cluster_state::CollectionSettings;
     use solrcloud_core::testing::{now, running};

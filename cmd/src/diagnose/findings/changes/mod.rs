@@ -26,6 +26,11 @@ pub struct RecentChange {
     pub what: String,
 }
 
+/// ZooKeeper and the log both tell of this too.
+fn uploaded(set: &str) -> String {
+    format!("The config set {set} was uploaded.")
+}
+
 /// Whether a change of that time is worth telling.
 pub fn is_recent(time: Timestamp, now: Timestamp) -> bool {
     now.duration_since(time) <= LONGEST_AGO

@@ -2,17 +2,11 @@
 
 use kube::ResourceExt;
 use solrcloud_core::cloud::snapshot::Snapshot;
-use solrcloud_core::spec::history::{differences, may_have_been_ready};
+use solrcloud_core::spec::history::differences;
 use solrcloud_core::spec::revisions::{revisions, spec_of};
 use solrcloud_core::support::text::some_of;
 
-use super::{RecentChange, is_recent};
-
-/// Whether there is an edit to undo that is recent, or has not been Ready.
-pub fn is_spec_suspect(snapshot: &Snapshot) -> bool {
-    let [.., _, latest] = revisions(snapshot)[..] else { return false };
-    !may_have_been_ready(latest) || latest.creation_timestamp().is_none_or(|time| is_recent(time.0, snapshot.now))
-}
+use super::RecentChange;
 
 /// The last change of the spec. With `is_suspect` it says how to undo it.
 pub fn last_edit(snapshot: &Snapshot, is_suspect: bool) -> Option<RecentChange> {

@@ -3,9 +3,11 @@
 use serde_json::json;
 use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::config_set::{ConfigSet, SOLRCONFIG};
+use solrcloud_core::diagnosis::finding::{Finding, Severity};
+use solrcloud_core::finding;
 use solrcloud_core::support::text::{shell_word, some_of};
 
-use super::finding::{Finding, Severity, patch};
+use super::pods::patch;
 use crate::collections::config_xml::Element;
 
 /// The start of a class's name, and its module.
@@ -63,7 +65,9 @@ pub(super) fn findings(
     let roots = match files.collect::<Result<Vec<_>, _>>() {
         Ok(roots) => roots,
         Err(why) => {
-            return vec![Severity::Unknown.finding("config-set", format!("In the config set {name}, {why}."), edit)];
+            return vec![
+                finding!(ConfigSetUnchecked, "In the config set {name}, {why}.").rated(Severity::Unknown).run(edit),
+            ];
         }
     };
     let elements: Vec<&Element> = roots.iter().flat_map(Element::all).collect();
@@ -75,11 +79,12 @@ pub(super) fn findings(
     let libs = elements.iter().filter(|element| element.tag == "lib");
     let libs = some_of(libs.map(|lib| [lib.attribute("dir"), lib.attribute("path")].concat()));
     all.extend((!libs.is_empty() && version >= (9, 8)).then(|| {
-        let cause = format!(
+        let found = finding!(
+            LibDirective,
             "The config set {name} has <lib> directives for {libs}. Solr ignores them from 9.8, so their classes may be \
              missing. Name Solr's own modules in spec.solrModules, and other folders in spec.additionalLibs."
         );
-        Severity::Warning.finding("lib-directive", cause, edit.clone())
+        found.warning().run(edit.clone())
     }));
 
     let mut missing: Vec<(&str, &str, Severity)> = Vec::new();
@@ -95,8 +100,9 @@ pub(super) fn findings(
         let short = class.rsplit('.').next().unwrap_or_default();
         if let Some((_, major, advice)) = REMOVED.iter().find(|(gone, major, _)| *gone == short && version.0 >= *major)
         {
-            let cause = format!("The config set {name} uses {class}, which Solr {major} has removed. {advice}");
-            all.push(severity(element).finding("removed-class", cause, edit.clone()));
+            let found =
+                finding!(RemovedClass, "The config set {name} uses {class}, which Solr {major} has removed. {advice}");
+            all.push(found.rated(severity(element)).run(edit.clone()));
         }
         let module = MODULES.iter().find(|(start, _)| short.to_lowercase().starts_with(&start.to_lowercase()));
         let module = module.filter(|(_, module)| version.0 >= 9 && !modules.iter().any(|it| it == module));
@@ -109,9 +115,12 @@ pub(super) fn findings(
     // Those may supply the class.
     let has_own_jars = !then.spec().additional_libs.is_empty() || (!libs.is_empty() && version < (9, 8));
     all.extend(missing.iter().map(|(module, class, severity)| {
-        let cause = format!("The config set {name} uses {class}, and the module {module} that has it is not enabled.");
+        let found = finding!(
+            ModuleMissing,
+            "The config set {name} uses {class}, and the module {module} that has it is not enabled."
+        );
         let severity = if has_own_jars { Severity::Warning } else { *severity };
-        severity.finding("module-missing", cause, patch(then, json!({ "solrModules": wanted })))
+        found.rated(severity).run(patch(then, json!({ "solrModules": wanted })))
     }));
     all.dedup();
     all

@@ -25,13 +25,17 @@ fn sound() -> Snapshot {
 }
 
 fn found(snapshot: &Snapshot) -> Vec<Finding> {
-    findings(snapshot, &Layout::of(&evaluate(snapshot).cloud))
+    all(&CloudView::of(snapshot.clone()), Vec::new())
 }
 
 #[track_caller]
 fn only(snapshot: &Snapshot, severity: Severity, check: &str) -> Finding {
     let mut all = found(snapshot);
-    assert_eq!(all.iter().map(|it| (it.severity, it.check)).collect::<Vec<_>>(), [(severity, check)], "{all:#?}");
+    assert_eq!(
+        all.iter().map(|it| (it.severity, it.check_name())).collect::<Vec<_>>(),
+        [(severity, check.into())],
+        "{all:#?}"
+    );
     all.remove(0)
 }
 
@@ -47,8 +51,8 @@ fn a_replica_that_differs_is_rebuilt_unless_it_has_more_than_its_leader() {
         snapshot.solr.inspection.as_mut().unwrap().unlike.insert("docs_shard1_replica_n1".into(), unlike);
         only(&snapshot, Severity::Error, "replicas-differ")
     };
-    assert_eq!(with(499).fix, "kubectl solr repair books -n shop --replica docs_shard1_replica_n1");
-    assert!(with(501).cause.contains("The leader has fewer") && !with(501).fix.contains("repair"));
+    assert_eq!(with(499).next_command(), "kubectl solr repair books -n shop --replica docs_shard1_replica_n1");
+    assert!(with(501).cause().contains("The leader has fewer") && !with(501).next_command().contains("repair"));
 }
 
 #[test]
@@ -63,10 +67,16 @@ fn shards_are_judged_by_their_replicas() {
     only(&inspected(json!({}), &["0* 1 2f"]), Severity::Error, "dead-replica");
     only(&inspected(json!({}), &["0* 1 2d"]), Severity::Warning, "replica-down");
     only(&inspected(json!({}), &["0d 1d"]), Severity::Error, "shard-offline");
-    assert!(only(&inspected(json!({}), &["0* 1", ""]), Severity::Error, "shard-offline").fix.contains("ADDREPLICA"));
+    assert!(
+        only(&inspected(json!({}), &["0* 1", ""]), Severity::Error, "shard-offline")
+            .next_command()
+            .contains("ADDREPLICA")
+    );
     only(&inspected(json!({}), &["0d 1r 2P"]), Severity::Error, "no-leader");
     assert!(
-        only(&inspected(json!({}), &["0T* 1P"]), Severity::Warning, "single-replica").fix.contains("docs --tlog 2")
+        only(&inspected(json!({}), &["0T* 1P"]), Severity::Warning, "single-replica")
+            .next_command()
+            .contains("docs --tlog 2")
     );
     let mut lacking = sound();
     lacking.solr.settings.entry("docs".into()).or_default().replicas_per_shard = 3;
@@ -78,7 +88,7 @@ fn a_shard_on_one_node_is_moved_to_a_pod_on_another() {
     let mut snapshot = sound();
     let pods = snapshot.objects.pods.iter_mut().zip(["a", "a", "b"]);
     pods.for_each(|(pod, node)| pod.spec.as_mut().unwrap().node_name = Some(node.into()));
-    let fix = only(&snapshot, Severity::Warning, "one-node").fix;
+    let fix = only(&snapshot, Severity::Warning, "one-node").next_command();
     assert!(fix.contains("move docs/shard1 --from books-solrcloud-1 --to books-solrcloud-2"), "{fix}");
 }
 
@@ -89,7 +99,7 @@ fn a_disk_needs_room_for_its_largest_replica() {
         snapshot.solr.figures = with_sizes(evaluate(&snapshot).cloud, &[500], &[9000, free, 9000]).figures;
         snapshot
     };
-    assert!(only(&with_free(499), Severity::Warning, "disk").cause.contains("books-solrcloud-1 has 499 B free"));
+    assert!(only(&with_free(499), Severity::Warning, "disk").cause().contains("books-solrcloud-1 has 499 B free"));
     only(&with_free(10), Severity::Error, "disk");
     assert_eq!(found(&with_free(500)), []);
 }
@@ -101,7 +111,7 @@ fn a_heap_must_leave_room_under_its_limit() {
         inspected(json!({ "customSolrKubeOptions": options }), &["0* 1"])
     };
     only(&limited("400Mi"), Severity::Error, "heap");
-    assert!(only(&limited("500Mi"), Severity::Warning, "heap").fix.contains(r#""memory":"656Mi""#));
+    assert!(only(&limited("500Mi"), Severity::Warning, "heap").next_command().contains(r#""memory":"656Mi""#));
     assert_eq!(found(&limited("656Mi")), []);
 }
 

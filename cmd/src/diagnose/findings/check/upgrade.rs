@@ -8,14 +8,15 @@ use solrcloud_core::backup::coverage::{Coverage, unsaved_since};
 use solrcloud_core::cloud::pod::{self, Identity, major_and_minor};
 use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::config_set::ConfigSet;
+use solrcloud_core::diagnosis::finding::{Finding, Severity, Subject};
+use solrcloud_core::finding;
 use solrcloud_core::render::Renderer;
 use solrcloud_core::rollout::proof::view::IndexAges;
 use solrcloud_core::support::json::merged;
 use solrcloud_core::support::text::{sentence, shell_word, some_of, utc};
 
 use super::config_sets;
-use super::finding::{Finding, Severity, patch};
-use super::pods::heap_finding;
+use super::pods::{heap_finding, patch};
 
 /// Each with the major version that removed it.
 const REMOVED_MODULES: [(&str, u32); 6] = [
@@ -52,8 +53,11 @@ pub fn findings(then: &Snapshot, holdings: &Holdings) -> Vec<Finding> {
     let mut all: Vec<_> =
         pod::heap_bytes(&new_pod).and_then(|heap| heap_finding(then, &new_pod, heap)).into_iter().collect();
     let Some(wanted) = major_and_minor(tag) else {
-        let cause = format!("The tag {tag} does not begin with a version, so the checks that need one were not made.");
-        all.push(Severity::Unknown.finding("version", cause, names.command("backup create")));
+        let found = finding!(
+            VersionUnknown,
+            "The tag {tag} does not begin with a version, so the checks that need one were not made."
+        );
+        all.push(found.rated(Severity::Unknown).run(names.command("backup create")));
         return all;
     };
     let variable = |name: &str| Identity::of(&new_pod).and_then(|pod| pod.env(name)).unwrap_or_default();
@@ -65,8 +69,8 @@ pub fn findings(then: &Snapshot, holdings: &Holdings) -> Vec<Finding> {
         match set {
             Ok(set) => all.extend(config_sets::findings(then, wanted, &modules, name, set)),
             Err(why) => {
-                let cause = format!("The config set {name} was not checked: {}", sentence(why));
-                all.push(Severity::Unknown.finding("config-set", cause, names.command_on("configset list")));
+                let found = finding!(ConfigSetUnchecked, "The config set {name} was not checked: {}", sentence(why));
+                all.push(found.rated(Severity::Unknown).run(names.command_on("configset list")));
             }
         }
     }
@@ -81,35 +85,40 @@ fn versions(then: &Snapshot, wanted: (u32, u32)) -> Vec<Finding> {
         return Vec::new();
     };
     if wanted < newest {
-        let cause = format!(
+        let found = finding!(
+            DowngradeRefused,
             "This goes down from Solr {newest_tag} to {tag}. An older Solr may not read an index that a newer one has \
              written to. Restore a backup from before the upgrade into a new cloud instead."
         );
-        return vec![Severity::Error.finding("downgrade", cause, names.command("backup list"))];
+        return vec![found.run(names.command("backup list"))];
     }
     let skipped = (wanted.0 > oldest.0 + 1).then(|| {
         let next = oldest.0 + 1;
-        let cause =
-            format!("Solr {oldest_tag} cannot go straight to {tag}. Upgrade to the last release of Solr {next} first.");
-        Severity::Error.finding("skipped-major", cause, format!("{} --upgrade TAG", names.command("check")))
+        let found = finding!(
+            MajorVersionSkipped,
+            "Solr {oldest_tag} cannot go straight to {tag}. Upgrade to the last release of Solr {next} first."
+        );
+        found.run(format!("{} --upgrade TAG", names.command("check")))
     });
     let one_way = (wanted > oldest).then(|| {
         let is_set = then.spec().update_strategy.managed.canary.is_some_and(|pods| pods > 0);
         let canary = patch(then, json!({ "updateStrategy": { "managed": { "canary": 1 } } }));
-        let cause = format!(
+        let found = finding!(
+            NoWayBack,
             "There is no way back once Solr {tag} has written to an index, because {oldest_tag} may not read it again. \
              A canary keeps the way back open until you promote it."
         );
-        Severity::Warning.finding("no-way-back", cause, if is_set { names.command("backup create") } else { canary })
+        found.warning().run(if is_set { names.command("backup create") } else { canary })
     });
     let unsaved = unsaved_since(then, jiff::SignedDuration::from_hours(24));
     let backup = (!unsaved.is_empty()).then(|| {
-        let cause = format!(
+        let found = finding!(
+            NoRecentBackup,
             "These collections have no backup from the last 24 hours: {}. {}",
             some_of(&unsaved),
             last_backup(then)
         );
-        Severity::Warning.finding("no-recent-backup", cause, names.command("backup create"))
+        found.warning().run(names.command("backup create"))
     });
     skipped.into_iter().chain(one_way).chain(backup).collect()
 }
@@ -134,38 +143,31 @@ fn settings(then: &Snapshot, major: u32, modules: &[String], flags: &str) -> Vec
     let flags = flags.filter(|flag| major >= 9 && REMOVED_JAVA_FLAGS.iter().any(|removed| flag.contains(removed)));
     let flags =
         flags.map(|flag| format!("The Java of Solr {major} does not know the flag {flag}, and will not start."));
-    modules.chain(flags).map(|cause| Severity::Error.finding("removed-setting", cause, edit.clone())).collect()
+    modules.chain(flags).map(|cause| finding!(RemovedSetting, "{cause}").run(edit.clone())).collect()
 }
 
 fn indexes(then: &Snapshot, major: u32, holdings: &Holdings) -> Vec<Finding> {
-    let finding = |(collection, created_by): (&String, &Result<u32, String>)| {
-        match created_by {
-        Ok(created_by) => (created_by + 1 < major).then(|| {
-            let cause = format!(
+    let names = then.names();
+    let too_old = |(collection, created_by): (&String, &Result<u32, String>)| {
+        let found = match created_by {
+            Ok(created_by) if created_by + 1 >= major => return None,
+            Ok(created_by) => finding!(
+                IndexTooOld,
                 "The index of {collection} was created by Solr {created_by}, and Solr {major} cannot open it. A merge does \
                  not help. Index its documents again into a new collection."
-            );
-            let new = shell_word(&format!("{collection}-new"));
-            Severity::Error.finding("index-too-old", cause, then.names().command_on(&format!("collection create {new}")))
-        }),
-        Err(why) => {
-            let cause = format!("It is unknown which version created the index of {collection}: {}", sentence(why));
-            Some(Severity::Unknown.finding("index-too-old", cause, then.names().command("status")))
-        }
-    }
+            )
+            .run(names.command_on(&format!("collection create {}", shell_word(&format!("{collection}-new"))))),
+            Err(why) => finding!(IndexTooOld, "It is unknown which version created the index of {collection}: {}", sentence(why))
+                .rated(Severity::Unknown),
+        };
+        Some(found.about(Subject::Collection, collection))
     };
-    holdings.created_by.iter().filter_map(finding).collect()
+    holdings.created_by.iter().filter_map(too_old).collect()
 }
 
 /// Says what has failed in a pod of the new version.
 pub fn failed_trial(then: &Snapshot, failure: &str) -> Finding {
-    let cause = format!("The trial on Solr {} has failed. {failure}", then.solr_version());
-    let config_set = failure.strip_prefix("The config set ").and_then(|rest| rest.split(' ').next()).map(shell_word);
-    let fix = match config_set {
-        Some(name) => then.names().command_on(&format!("configset download {name} {name}")),
-        None => format!("kubectl edit solr {} -n {}", then.names().cloud, then.names().namespace),
-    };
-    Severity::Error.finding("trial", cause, fix)
+    finding!(TrialFailed, "The trial on Solr {} has failed. {failure}", then.solr_version())
 }
 
 #[cfg(test)]
@@ -178,8 +180,8 @@ mod tests {
     fn checks(from: &str, to: &str, spec: Value, holdings: &Holdings) -> Vec<String> {
         let mut then = running(merged(json!({ "solrImage": { "tag": from } }), spec), &["0* 1"]);
         then.cloud.spec.solr_image.tag = Some(to.into());
-        let found = findings(&then, holdings).into_iter().filter(|it| it.check != "no-recent-backup");
-        found.map(|it| format!("{} {}", it.severity, it.check)).collect()
+        let found = findings(&then, holdings).into_iter().filter(|it| it.check_name() != "no-recent-backup");
+        found.map(|it| format!("{} {}", it.severity, it.check_name())).collect()
     }
 
     #[test]

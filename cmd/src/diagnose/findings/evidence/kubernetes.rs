@@ -8,10 +8,14 @@ use solrcloud_core::cloud::pod::{self, Identity};
 use solrcloud_core::cloud::pod_start::STEP_SECONDS;
 use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::cloud::{names, pod_stop};
+use solrcloud_core::diagnosis::finding::{Finding, Subject};
+use solrcloud_core::diagnosis::shards::undeleted_pod;
+use solrcloud_core::finding;
 use solrcloud_core::solr_state::solr_view::CoreFault;
 use solrcloud_core::support::text::{excerpt, sentence};
 
 use super::RECENT_SECONDS;
+use crate::cluster::{Controller, NO_CONTROLLER};
 
 /// Until then a failing startup probe is normal.
 const START_SECONDS: i64 = 60;
@@ -23,19 +27,20 @@ pub fn recent_exit(pod: &Pod, now: Timestamp) -> Option<(&ContainerStateTerminat
 }
 
 /// A sidecar that exits again and again. Between two exits its pod can look ready.
-pub fn restarting_sidecar(snapshot: &Snapshot) -> Option<String> {
+pub fn restarting_sidecar(snapshot: &Snapshot) -> Option<Finding> {
     snapshot.solr_pods().into_values().filter(|pod| pod::fault(pod, snapshot.now).is_none()).find_map(|pod| {
         let containers = pod.status.as_ref()?.container_statuses.iter().flatten();
         containers.filter(|it| it.name != names::SOLR_CONTAINER && it.restart_count > 1).find_map(|it| {
             let run = it.last_state.as_ref()?.terminated.as_ref()?;
             let (sidecar, pod, times) = (&it.name, pod.name_any(), it.restart_count);
             (snapshot.now.duration_since(run.finished_at.as_ref()?.0).as_secs() <= RECENT_SECONDS).then(|| {
-                format!(
-                    "The container {sidecar} in {pod} has exited {times} times, last with code {}. To see why, run `kubectl \
-                     logs {pod} -n {} -c {sidecar} --previous`.",
-                    run.exit_code,
-                    snapshot.names().namespace
-                )
+                let log = format!("kubectl logs {pod} -n {} -c {sidecar} --previous", snapshot.names().namespace);
+                let found = finding!(
+                    SidecarRestarts,
+                    "The container {sidecar} in {pod} has exited {times} times, last with code {}.",
+                    run.exit_code
+                );
+                found.warning().about(Subject::Pod, pod).run(log)
             })
         })
     })
@@ -61,26 +66,26 @@ fn wrong_labels(set: &StatefulSet, pod: &Pod) -> Vec<String> {
 }
 
 /// Explains a pod that has the name of a missing one.
-pub fn disowned_pod(set: &StatefulSet, pod: &Pod) -> Option<String> {
+pub fn disowned_pod(set: &StatefulSet, pod: &Pod) -> Option<Finding> {
     let (labels, name) = (wrong_labels(set, pod).join(" "), pod.name_any());
     (!labels.is_empty()).then(|| {
-        format!(
-            "The pod {name} exists, but lacks the label {labels}. So no Service leads to it, and no new pod can take its \
-             name. Run `kubectl label pod {name} -n {} --overwrite {labels}`.",
-            pod.namespace().unwrap_or_default()
-        )
+        let effect = "So no Service leads to it, and no new pod can take its name.";
+        let label = format!("kubectl label pod {name} -n {} --overwrite {labels}", pod.namespace().unwrap_or_default());
+        finding!(PodRelabelled, "The pod {name} exists, but lacks the label {labels}. {effect}")
+            .about(Subject::Pod, name)
+            .run(label)
     })
 }
 
 /// A ZooKeeper pod that was deleted and does not go away.
-pub fn undeleted_member(snapshot: &Snapshot) -> Option<String> {
-    snapshot.zookeeper_pods().find_map(|pod| {
-        Some(format!("{} was deleted, and is still there. {}", pod.name_any(), pod_stop::obstacle(pod, snapshot.now)?))
-    })
+pub fn undeleted_member(snapshot: &Snapshot) -> Option<Finding> {
+    snapshot
+        .zookeeper_pods()
+        .find_map(|pod| Some(undeleted_pod(&pod.name_any(), &pod_stop::obstacle(pod, snapshot.now)?)))
 }
 
 /// A Solr that has just run out of memory. It may be running again.
-pub fn out_of_memory(snapshot: &Snapshot) -> Option<String> {
+pub fn out_of_memory(snapshot: &Snapshot) -> Option<Finding> {
     snapshot.solr_pods().into_values().find_map(|pod| {
         let (run, ago) = recent_exit(pod, snapshot.now)?;
         let limit = limit(pod, "memory").map(|limit| format!(" of {limit}")).unwrap_or_default();
@@ -91,12 +96,19 @@ pub fn out_of_memory(snapshot: &Snapshot) -> Option<String> {
             (_, 134) => ("ran out of Java heap".into(), "Look for an expensive request, or raise spec.solrJavaMem."),
             _ => return None,
         };
-        Some(format!("Solr on {} {what} {} s ago, and crashed. {cure}{}", pod.name_any(), ago.max(0), limit_range(pod)))
+        let found = finding!(
+            OutOfMemory,
+            "Solr on {} {what} {} s ago, and crashed. {cure}{}",
+            pod.name_any(),
+            ago.max(0),
+            limit_range(pod)
+        );
+        Some(found.about(Subject::Pod, pod.name_any()))
     })
 }
 
 /// A pod whose cores are absent, on a claim that is newer than the StatefulSet and came with the pod.
-pub fn new_claim(claims: &[PersistentVolumeClaim], snapshot: &Snapshot) -> Option<String> {
+pub fn new_claim(claims: &[PersistentVolumeClaim], snapshot: &Snapshot) -> Option<Finding> {
     let set_created = snapshot.stateful_set()?.creation_timestamp()?.0;
     snapshot.solr_pods().into_values().find_map(|pod| {
         snapshot.solr.core_faults.get(&pod.name_any())?.values().find(|fault| **fault == CoreFault::Absent)?;
@@ -105,16 +117,13 @@ pub fn new_claim(claims: &[PersistentVolumeClaim], snapshot: &Snapshot) -> Optio
         let is_new =
             created.duration_since(set_created).as_secs() > 10 && pod_created.duration_since(created).as_secs() < 10;
         let name = claim.name_any();
-        is_new.then(|| {
-            format!(
-                "The claim {name} is as new as its pod. If it replaces another, the replicas' files went with that one."
-            )
-        })
+        let meaning = "If it replaces another, the replicas' files went with that one.";
+        is_new.then(|| finding!(ClaimReplaced, "The claim {name} is as new as its pod. {meaning}").warning())
     })
 }
 
 /// The Warning of Kubernetes that best explains a pod that is not ready or has just restarted, in a sentence.
-pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
+pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<Finding> {
     let seconds_since = |time: Timestamp| snapshot.now.duration_since(time).as_secs();
     let told = events.iter().filter(|event| event.reason.as_deref() != Some("BackOff")).filter_map(|event| {
         let pod = snapshot.objects.pods.iter().find(|pod| is_about(event, pod))?;
@@ -140,16 +149,21 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
     });
     let ((is_kill, ..), event, pod, message) = told.max_by_key(|(rank, ..)| *rank)?;
     let said = sentence(&excerpt(message));
+    let (name, found) = (pod.name_any(), |message| finding!(KubernetesWarning, "Kubernetes {message}").warning());
     if is_of_claim(event) {
         let claim = event.involved_object.name.as_deref()?;
-        return Some(format!(
-            "Kubernetes says of the claim {claim}: {said} Check the storage class in spec.dataStorage."
-        ));
+        return Some(found(format!("says of the claim {claim}: {said} Check the storage class in spec.dataStorage.")));
     }
     if is_eviction(event) {
-        return Some(format!("Kubernetes has evicted {}: {said}", pod.name_any()));
+        return Some(found(format!("has evicted {name}: {said}")).about(Subject::Pod, name));
     }
-    if pod::fault(pod, snapshot.now).is_some_and(|fault| fault.contains(said.trim_start_matches("Error: "))) {
+    // The pod's own status has these words, and its fault quotes them.
+    let mut waiting =
+        pod::container_statuses(pod).filter_map(|it| it.state.as_ref()?.waiting.as_ref()?.message.as_deref());
+    let is_unscheduled = event.reason.as_deref() == Some("FailedScheduling");
+    if pod::fault(pod, snapshot.now).is_some()
+        && (is_unscheduled || waiting.any(|it| message.strip_prefix("Error: ") == Some(it)))
+    {
         return None;
     }
     let starved = low_cpu_limit(pod).filter(|_| message.contains(" probe failed")).unwrap_or_default();
@@ -175,10 +189,21 @@ pub fn latest_warning(events: &[Event], snapshot: &Snapshot) -> Option<String> {
         () => "",
     };
     let mut restarts = snapshot.status().rollout.iter().flat_map(|rollout| &rollout.restarts);
-    let undo = restarts.any(|restart| restart.pod == pod.name_any()).then(|| {
-        format!(" If the change that is rolling out is the cause, run `{}`.", snapshot.names().command("rollout undo"))
-    });
-    Some(format!("Kubernetes says of {}: {said}{meaning}{starved}{}", pod.name_any(), undo.unwrap_or_default()))
+    let undo = restarts.any(|restart| restart.pod == name).then(|| snapshot.names().command("rollout undo"));
+    let change = if undo.is_some() { " The change that is rolling out may be the cause." } else { "" };
+    Some(found(format!("says of {name}: {said}{meaning}{starved}{change}")).about(Subject::Pod, name).run(undo))
+}
+
+pub fn no_controller(controller: Controller, snapshot: &Snapshot) -> Option<Finding> {
+    let is_orphan = controller == Controller::Absent && !snapshot.is_run_by_apache();
+    is_orphan.then(|| finding!(NoController, "{NO_CONTROLLER} The conditions may be old.").warning())
+}
+
+/// The controller's word that it cannot store the status. It repeats that for as long as it lasts.
+pub fn refused_status(events: &[Event], now: Timestamp) -> Option<Finding> {
+    let latest = events.iter().filter(|it| last_seen(it).is_some_and(|time| now.duration_since(time).as_secs() < 25));
+    let note = latest.max_by_key(|event| last_seen(event))?.message.as_deref()?;
+    Some(Finding { is_stall: true, ..finding!(ObjectRefused, "{}", excerpt(note)) })
 }
 
 /// The kubelet calls the pod's address, and the plugin's port-forward calls its loopback.
@@ -244,7 +269,7 @@ fn limit_range(pod: &Pod) -> &'static str {
 
 fn last_seen(event: &Event) -> Option<Timestamp> {
     let series = event.series.as_ref().and_then(|series| series.last_observed_time.as_ref());
-    event.last_timestamp.as_ref().map(|it| it.0).or(series.or(event.event_time.as_ref()).map(|it| it.0))
+    event.last_timestamp.as_ref().map(|it| it.0).max(series.or(event.event_time.as_ref()).map(|it| it.0))
 }
 
 /// When Solr's container began its present run, or ended its last.
@@ -294,7 +319,7 @@ mod tests {
         assert_eq!(latest_warning(&events, &snapshot), None);
         snapshot.objects.pods[1].status = None;
         assert_eq!(
-            latest_warning(&events, &snapshot).unwrap(),
+            latest_warning(&events, &snapshot).unwrap().message,
             "Kubernetes says of books-solrcloud-1: configmap not found."
         );
         snapshot.objects.pods[1].metadata.uid = Some("its successor".into());
@@ -309,13 +334,16 @@ mod tests {
             Event { involved_object: object, reason: Some(reason.into()), ..warning(message)[0].clone() }
         };
         let evicted = about("Pod", "books-solrcloud-1", "Evicted", "Usage of EmptyDir exceeds the limit");
-        assert!(latest_warning(&[evicted], &snapshot).unwrap().contains("has evicted books-solrcloud-1: Usage"));
+        assert!(
+            latest_warning(&[evicted], &snapshot).unwrap().to_string().contains("has evicted books-solrcloud-1: Usage")
+        );
 
         let pod = &mut snapshot.objects.pods[1];
         let volumes = json!([{ "name": "data", "persistentVolumeClaim": { "claimName": "data-1" } }]);
         (pod.status, pod.spec.as_mut().unwrap().volumes) = (None, serde_json::from_value(volumes).unwrap());
         let claim = |name| about("PersistentVolumeClaim", name, "ProvisioningFailed", "storageclass gp3 not found");
-        let told = |name| latest_warning(&[claim(name), warning("unbound claims")[0].clone()], &snapshot).unwrap();
+        let told =
+            |name| latest_warning(&[claim(name), warning("unbound claims")[0].clone()], &snapshot).unwrap().message;
         assert!(told("data-1").contains("the claim data-1: storageclass gp3 not found"));
         assert!(told("of-another-pod").contains("unbound claims"));
     }
@@ -330,7 +358,7 @@ mod tests {
             (solr.ready, solr.state, status.conditions) = (false, serde_json::from_value(started).unwrap(), None);
             snapshot.solr.health.insert("books-solrcloud-1".into(), health);
             let refused = format!("Startup probe failed: dial tcp 10.0.0.1:{port}: connect: connection refused");
-            latest_warning(&warning(&refused), &snapshot).unwrap().contains("only on 127.0.0.1")
+            latest_warning(&warning(&refused), &snapshot).unwrap().to_string().contains("only on 127.0.0.1")
         };
         assert_eq!(
             [told(8983, Health::Settled), told(8080, Health::Settled), told(8983, Health::NotLive)],
@@ -344,7 +372,7 @@ mod tests {
             let mut snapshot = after_exit(143);
             let solr = &mut snapshot.objects.pods[1].spec.as_mut().unwrap().containers[0];
             solr.resources = serde_json::from_value(json!({ "limits": { "cpu": cpu } })).unwrap();
-            latest_warning(&warning("Liveness probe failed: timeout"), &snapshot).unwrap()
+            latest_warning(&warning("Liveness probe failed: timeout"), &snapshot).unwrap().message
         };
         assert!(told("50m").contains("CPU limit is only 50m"));
         assert!(!told("1500m").contains("CPU limit") && !told("2").contains("CPU limit"));
@@ -353,9 +381,11 @@ mod tests {
     #[test]
     fn a_restart_is_blamed_on_the_liveness_probe_or_the_heap_and_never_on_the_next_start() {
         let liveness = warning("Liveness probe failed: HTTP probe failed with statuscode: 404");
-        assert!(latest_warning(&liveness, &after_exit(143)).unwrap().contains("Kubernetes has stopped Solr"));
+        assert!(
+            latest_warning(&liveness, &after_exit(143)).unwrap().to_string().contains("Kubernetes has stopped Solr")
+        );
         assert_eq!((latest_warning(&liveness, &after_exit(134)), out_of_memory(&after_exit(143))), (None, None));
-        assert!(out_of_memory(&after_exit(134)).unwrap().contains("ran out of Java heap 5 s ago"));
+        assert!(out_of_memory(&after_exit(134)).unwrap().to_string().contains("ran out of Java heap 5 s ago"));
         assert_eq!(latest_warning(&warning("Startup probe failed: timeout"), &after_exit(134)), None);
     }
 
@@ -368,7 +398,7 @@ mod tests {
         let (set, name) = missing_pod(&snapshot).unwrap();
         assert_eq!((name, disowned_pod(set, &pod)), (pod.name_any(), None));
         pod.labels_mut().insert(names::CLOUD_LABEL.into(), "debug".into());
-        assert!(disowned_pod(set, &pod).unwrap().ends_with("--overwrite solr-cloud=books`."));
+        assert!(disowned_pod(set, &pod).unwrap().to_string().ends_with("--overwrite solr-cloud=books`."));
     }
 
     #[test]
@@ -376,7 +406,12 @@ mod tests {
         let mut hook = warning("PostStartHook failed");
         hook[0].reason = Some("FailedPostStartHook".into());
         hook[0].last_timestamp = serde_json::from_value(json!("2027-01-01T11:59:40Z")).unwrap();
-        assert!(latest_warning(&hook, &after_exit(143)).unwrap().contains("Correct podOptions.lifecycle.postStart"));
+        assert!(
+            latest_warning(&hook, &after_exit(143))
+                .unwrap()
+                .to_string()
+                .contains("Correct podOptions.lifecycle.postStart")
+        );
     }
 
     #[test]
@@ -387,10 +422,10 @@ mod tests {
         solr.last_state.as_mut().unwrap().terminated.as_mut().unwrap().reason = Some("OOMKilled".into());
         pod.spec.as_mut().unwrap().containers[0].resources =
             serde_json::from_value(json!({ "limits": { "memory": "128Mi" } })).unwrap();
-        assert!(!out_of_memory(&snapshot).unwrap().contains("LimitRange"));
+        assert!(!out_of_memory(&snapshot).unwrap().to_string().contains("LimitRange"));
         let source = "LimitRanger plugin set: memory limit for container solrcloud-node";
         snapshot.objects.pods[1].annotations_mut().insert("kubernetes.io/limit-ranger".into(), source.into());
-        let told = out_of_memory(&snapshot).unwrap();
+        let told = out_of_memory(&snapshot).unwrap().message;
         assert!(told.contains("memory limit of 128Mi") && told.contains("A LimitRange"), "{told}");
     }
 
@@ -400,7 +435,12 @@ mod tests {
             let failure = warning(&format!("Readiness probe failed: HTTP probe failed with statuscode: {code}"));
             latest_warning(&failure, &after_exit(0))
         };
-        assert!(told(404).unwrap().ends_with("Solr answers, but has no such path. Correct the path of that probe."));
+        assert!(
+            told(404)
+                .unwrap()
+                .to_string()
+                .ends_with("Solr answers, but has no such path. Correct the path of that probe.")
+        );
         assert_eq!(told(503), None);
     }
 
@@ -414,7 +454,12 @@ mod tests {
             containers.push(serde_json::from_value(sidecar).unwrap());
             restarting_sidecar(&snapshot)
         };
-        assert!(told("2027-01-01T11:59:30Z").unwrap().contains("shipper in books-solrcloud-1 has exited 3 times"));
+        assert!(
+            told("2027-01-01T11:59:30Z")
+                .unwrap()
+                .to_string()
+                .contains("shipper in books-solrcloud-1 has exited 3 times")
+        );
         assert_eq!(told("2027-01-01T11:00:00Z"), None);
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod budgets;
 pub mod config;
-pub mod findings;
 pub mod kubernetes;
 pub mod replicas;
 pub mod requests;

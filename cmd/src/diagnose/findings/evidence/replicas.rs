@@ -7,6 +7,8 @@ use solrcloud_core::cloud::names::Names;
 use solrcloud_core::cloud::pod;
 use solrcloud_core::cloud::shard_health::ShardHealth;
 use solrcloud_core::cloud::snapshot::Snapshot;
+use solrcloud_core::diagnosis::finding::{Finding, Subject};
+use solrcloud_core::finding;
 use solrcloud_core::solr_state::cluster_state::ReplicaState;
 use solrcloud_core::support::text::{count, excerpt, some_of};
 
@@ -14,7 +16,7 @@ use solrcloud_core::support::text::{count, excerpt, some_of};
 const SETTLED_SECONDS: i64 = 15;
 
 /// A replica that finds over a tenth more or fewer documents than its leader, while the shard is quiet.
-pub fn unlike_counts(layout: &Layout, names: &Names) -> Option<String> {
+pub fn unlike_counts(layout: &Layout, names: &Names) -> Option<Finding> {
     layout.searched().filter(|view| !view.is_busy).find_map(|view| {
         let serving = || view.replicas().iter().filter(|placed| placed.state == ReplicaHealth::Serving);
         let documents = |placed: &PlacedReplica| layout.figures_of(placed)?.documents;
@@ -24,21 +26,20 @@ pub fn unlike_counts(layout: &Layout, names: &Names) -> Option<String> {
         let (placed, own) = counted.max_by_key(|(_, own)| own.abs_diff(leaders))?;
         let is_settled = layout.cloud().now.duration_since(last_commit).as_secs() >= SETTLED_SECONDS;
         (is_settled && own.abs_diff(leaders) > leaders / 10).then(|| {
-            format!(
-                "The {} replica {} on {} finds {}, and its leader finds {leaders}. So a search gives different results \
-                 from one request to the next. If that lasts, run `{}`.",
-                placed.replica.kind.as_str(),
-                placed.replica.core,
-                layout.place_of(placed),
-                count(own as usize, "document"),
-                names.command("check")
-            )
+            let (kind, core, pod) = (placed.replica.kind.as_str(), &placed.replica.core, layout.place_of(placed));
+            let found = finding!(
+                ReplicaCountsDiffer,
+                "The {kind} replica {core} on {pod} finds {}, and its leader finds {leaders}. So a search gives different \
+                 results from one request to the next.",
+                count(own as usize, "document")
+            );
+            found.warning().about(Subject::Replica, core).run(names.command("check"))
         })
     })
 }
 
 /// Replicas that the state calls active, on a pod whose metrics have no such core.
-pub fn active_without_core(layout: &Layout, names: &Names) -> Option<String> {
+pub fn active_without_core(layout: &Layout, names: &Names) -> Option<Finding> {
     let lacks_core = |placed: &&PlacedReplica| {
         let figures = layout.cloud().figures.pod(layout.place_of(placed));
         placed.state == ReplicaHealth::Serving
@@ -49,13 +50,13 @@ pub fn active_without_core(layout: &Layout, names: &Names) -> Option<String> {
         layout.searched().filter(|view| !view.is_busy).flat_map(|it| it.replicas()).filter(lacks_core).collect();
     let pods: BTreeSet<_> = lacking.iter().map(|placed| layout.place_of(placed)).collect();
     (!lacking.is_empty()).then(|| {
-        format!(
+        finding!(CoreNotLoaded,
             "The state calls these replicas active, but Solr on {} has not loaded them: {}. They serve nothing. If this \
              lasts, restart such a pod, and then run `{}` or restore a backup.",
             some_of(pods),
             some_of(lacking.iter().map(|placed| &placed.replica.core)),
             names.command("repair")
-        )
+        ).warning()
     })
 }
 
@@ -74,28 +75,28 @@ pub fn down_but_loaded<'a>(layout: &'a Layout, snapshot: &Snapshot) -> Vec<&'a P
 }
 
 /// Explains such a replica, once its pod has said that all its cores are active.
-pub fn wrongly_down(layout: &Layout, placed: &PlacedReplica, names: &Names) -> String {
+pub fn wrongly_down(layout: &Layout, placed: &PlacedReplica, names: &Names) -> Finding {
     let pod = layout.place_of(placed);
-    format!(
+    finding!(ReplicaStateStale,
         "The state.json in ZooKeeper calls {} down, but Solr on {pod} has it as active, and so does not recover it. The \
          file was edited, or an update of it was lost. If this lasts, run `kubectl delete pod {pod} -n {}`.",
         placed.replica.core, names.namespace
-    )
+    ).warning().about(Subject::Replica, &placed.replica.core)
 }
 
 /// A shard with no replica that serves, and with one on a node that is neither live nor ours.
-pub fn foreign_node(layout: &Layout) -> Option<String> {
+pub fn foreign_node(layout: &Layout) -> Option<Finding> {
     let cloud = layout.cloud();
     let is_foreign = |placed: &&PlacedReplica| placed.state == ReplicaHealth::Vanished && placed.pod.is_none();
     let offline = layout.searched().filter(|view| ShardHealth::of(view) == ShardHealth::Offline);
     let (view, placed) = offline.into_iter().find_map(|view| Some((view, view.replicas().iter().find(is_foreign)?)))?;
-    Some(format!(
+    Some(finding!(ForeignNode,
         "The state.json of {} has replicas on {}, which is no node of this cloud. Its nodes have names like {}. Either the \
          pods' number or addresses have changed, or that file was edited or comes from another cloud.",
         view.shard.collection,
         excerpt(&placed.replica.node),
         cloud.pods.first()?.node
-    ))
+    ).about(Subject::Shard, view.shard))
 }
 
 /// The shards in which a replica waits for a leader that the state says is there.
@@ -108,15 +109,15 @@ pub fn waiting_for_their_leader<'a>(layout: &'a Layout) -> impl Iterator<Item = 
 }
 
 /// Explains a shard whose leader has no entry in ZooKeeper.
-pub fn unregistered_leader(layout: &Layout, view: &ShardView, names: &Names) -> Option<String> {
+pub fn unregistered_leader(layout: &Layout, view: &ShardView, names: &Names) -> Option<Finding> {
     let pod = layout.place_of(view.replicas().iter().find(|placed| placed.leads())?);
-    Some(format!(
+    Some(finding!(LeaderEntryLost,
         "The state says that {pod} leads {}, but its entry {} is gone from ZooKeeper. No replica can recover without it. \
          If this lasts, stop all writes and run `kubectl delete pod {pod} -n {}`. The shard is offline until that pod is back.",
         view.shard,
         excerpt(&format!("/{}/leader", leader_folder(view))),
         names.namespace
-    ))
+    ).warning().about(Subject::Shard, view.shard))
 }
 
 /// Where ZooKeeper has the entry `leader` of a shard.
@@ -144,7 +145,10 @@ mod tests {
         let told: Vec<_> = waiting_for_their_leader(&layout)
             .filter_map(|it| unregistered_leader(&layout, it, &snapshot.names()))
             .collect();
-        assert!(told.len() == 1 && told[0].contains("/collections/docs/leaders/shard2/leader is gone"), "{told:?}");
+        assert!(
+            told.len() == 1 && told[0].message.contains("/collections/docs/leaders/shard2/leader is gone"),
+            "{told:?}"
+        );
     }
 
     #[test]
@@ -152,7 +156,7 @@ mod tests {
         let told = |figures: Result<PodFigures, String>| {
             let mut snapshot = running(json!({}), &["0* 1"]);
             snapshot.solr.figures = Arc::new(Figures([("books-solrcloud-1".into(), figures)].into()));
-            active_without_core(&Layout::of(&evaluate(&snapshot).cloud), &snapshot.names())
+            active_without_core(&Layout::of(&evaluate(&snapshot).cloud), &snapshot.names()).map(|it| it.to_string())
         };
         assert!(told(Ok(PodFigures::default())).unwrap().contains("Solr on books-solrcloud-1 has not loaded them"));
         assert_eq!(told(Err("it was too slow".into())), None);
@@ -160,7 +164,8 @@ mod tests {
 
     #[test]
     fn a_foreign_node_is_the_cause_only_of_an_offline_shard() {
-        let told = |shard| foreign_node(&Layout::of(&evaluate(&running(json!({}), &[shard])).cloud));
+        let told =
+            |shard| foreign_node(&Layout::of(&evaluate(&running(json!({}), &[shard])).cloud)).map(|it| it.to_string());
         assert!(told("v*").unwrap().contains("which is no node of this cloud"));
         assert_eq!([told("0* v"), told("0d")], [None, None]);
     }
@@ -177,7 +182,7 @@ mod tests {
                 (format!("books-solrcloud-{pod}"), Ok(figures))
             });
             snapshot.solr.figures = Arc::new(Figures(pods.collect()));
-            unlike_counts(&Layout::of(&evaluate(&snapshot).cloud), &snapshot.names())
+            unlike_counts(&Layout::of(&evaluate(&snapshot).cloud), &snapshot.names()).map(|it| it.to_string())
         };
         assert!(told(40, 60).unwrap().contains("on books-solrcloud-1 finds 40 documents, and its leader finds 100"));
         assert_eq!([told(40, 2), told(95, 60)], [None, None]);

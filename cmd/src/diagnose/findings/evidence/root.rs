@@ -1,6 +1,8 @@
 //! Causes that explain a pod's other errors, and so are told first.
 
 use solrcloud_core::cloud::snapshot::Snapshot;
+use solrcloud_core::diagnosis::finding::{Finding, Subject};
+use solrcloud_core::finding;
 use solrcloud_core::support::text::{excerpt, sentence};
 
 use super::is_from_last_minute;
@@ -28,7 +30,7 @@ const SYSTEM_FAULTS: [(&str, &str, &str); 13] = [
     ("No subject alternative", "meets a certificate that lacks the server's name", "Add the name to it."),
 ];
 
-const REPAIR_FAILS: &str = "Until then `repair` fails";
+const UNTIL_THEN: &str = "Until then `repair` fails, and so does any other pod that restarts.";
 
 fn fault_in(entry: &Entry) -> Option<&'static (&'static str, &'static str, &'static str)> {
     let cause = (entry.level >= Level::Warn).then(|| entry.cause())?;
@@ -36,25 +38,25 @@ fn fault_in(entry: &Entry) -> Option<&'static (&'static str, &'static str, &'sta
 }
 
 /// The latest fault of a limit, a disk or a certificate, if it still occurs. Solr logs many of these only as warnings.
-pub fn system_fault(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
+pub fn system_fault(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<Finding> {
     let still_occurs = |(pod, entry): &&(String, Entry)| {
         is_from_last_minute(entry, snapshot.now) && !is_from_before_ready(pod, entry, snapshot)
     };
     let faults = entries.iter().filter(still_occurs).filter_map(|(pod, entry)| Some((entry, pod, fault_in(entry)?)));
     let (entry, pod, (_, meaning, cure)) = faults.max_by_key(|(entry, ..)| entry.time)?;
-    Some(format!("Solr on {pod} {meaning}. {cure} Its log says: {}", sentence(&excerpt(entry.cause()))))
+    let found =
+        finding!(SystemFault, "Solr on {pod} {meaning}. {cure} Its log says: {}", sentence(&excerpt(entry.cause())));
+    Some(found.about(Subject::Pod, pod))
 }
 
 /// Says why a core does not load. `cause` is the deepest one that Solr gives.
-pub fn unloadable(pod: &str, core: &str, cause: &str) -> String {
-    let cure = match cause.contains("ClassNotFoundException") {
-        true => format!(
-            " Its config set names that class. Correct the name, or add its jar with spec.solrModules or \
-             spec.additionalLibs. {REPAIR_FAILS}, and so does any other pod that restarts."
-        ),
-        false => String::new(),
-    };
-    format!("{pod} cannot load {core}. The root cause is: {}{cure}", sentence(cause))
+pub fn unloadable(pod: &str, core: &str, cause: &str) -> Finding {
+    let what = format!("{pod} cannot load {core}. The root cause is: {}", sentence(cause));
+    let cure = "Its config set names that class. Correct the name, or add its jar with spec.solrModules or spec.additionalLibs.";
+    match cause.contains("ClassNotFoundException") {
+        true => finding!(ConfigSetBroken, "{what} {cure} {UNTIL_THEN}").about(Subject::Replica, core),
+        false => finding!(CoreCannotLoad, "{what}").warning().about(Subject::Replica, core),
+    }
 }
 
 /// The config set that this error of a starting Solr is about.
@@ -67,19 +69,19 @@ pub fn unloadable_config<'a>(error: &str, snapshot: &'a Snapshot) -> Option<&'a 
     snapshot.solr.settings.get(collection)?.config_set.as_deref()
 }
 
-/// Says what such an error means. `finding` is a sentence about a file that the set lacks.
-pub fn broken_config(pod: &str, set: &str, error: &str, finding: Option<String>) -> String {
+/// Says what such an error means. `lack` is a sentence about a file that the set lacks.
+pub fn broken_config(pod: &str, set: &str, error: &str, lack: Option<String>) -> Finding {
     let error = sentence(error.split_once("Exception: ").map_or(error, |(_, message)| message));
-    format!(
-        "{pod} cannot load the config set {}: {error}{} Fix the config set, and then restart {pod}. {REPAIR_FAILS}, \
-         and any other pod that restarts fails in the same way.",
-        excerpt(set),
-        finding.map(|finding| format!(" {finding}")).unwrap_or_default()
+    let (set, lack) = (excerpt(set), lack.map(|lack| format!(" {lack}")).unwrap_or_default());
+    finding!(
+        ConfigSetBroken,
+        "{pod} cannot load the config set {set}: {error}{lack} Fix it, and then restart {pod}. {UNTIL_THEN}"
     )
+    .about(Subject::Pod, pod)
 }
 
 /// Quotes the first error of a starting Solr. Its parsers do not say which file they were reading.
-pub fn first_error(pod: &str, error: &str) -> String {
+pub fn first_error(pod: &str, error: &str) -> Finding {
     let meaning = match () {
         () if error.contains("noggit.JSONParser$ParseException") => {
             "A JSON file in ZooKeeper is not valid, so no pod can start. It is a collection's state.json, or \
@@ -90,7 +92,7 @@ pub fn first_error(pod: &str, error: &str) -> String {
         }
         () => "",
     };
-    format!("{meaning}The first error in the log of {pod} is: {error}")
+    finding!(StartFails, "{meaning}The first error in the log of {pod} is: {error}").warning().about(Subject::Pod, pod)
 }
 
 /// The end of a log as one line. If that is a stack trace, it is the exception and not its frames.
@@ -104,17 +106,6 @@ pub fn last_words(log: &str) -> Option<String> {
     lines.retain(|line| !is_frame(line));
     lines.dedup();
     (!lines.is_empty()).then(|| excerpt(&lines[lines.len().saturating_sub(wanted)..].join(" | ")))
-}
-
-/// The controller's message, without its advice to run `repair` if the cause shows that this would fail, and without its
-/// advice to undo a spec that is not to blame.
-pub fn without_futile_advice(message: &str, cause: Option<&str>, is_spec_suspect: bool) -> String {
-    let repair_fails = cause.is_some_and(|cause| cause.contains(REPAIR_FAILS));
-    let is_futile = |sentence: &&str| {
-        (repair_fails && sentence.contains("`kubectl solr repair "))
-            || (!is_spec_suspect && sentence.starts_with("If the last change caused this"))
-    };
-    message.split_inclusive(". ").filter(|it| !is_futile(it)).collect::<String>().trim_end().into()
 }
 
 #[cfg(test)]
@@ -133,27 +124,18 @@ mod tests {
             let entry = Entry::new(now() - jiff::SignedDuration::from_secs(seconds_ago), line);
             system_fault(&[("a".into(), entry)], &running(json!({}), &["0* 1"]))
         };
-        assert!(told("WARN", 5).unwrap().starts_with("Solr on a has run out of file descriptors. Restart the pod"));
+        assert!(
+            told("WARN", 5).unwrap().message.starts_with("Solr on a has run out of file descriptors. Restart the pod")
+        );
         assert_eq!([told("WARN", 90), told("INFO", 5)], [None, None]);
     }
 
     #[test]
     fn only_a_missing_class_is_blamed_on_the_config_set() {
-        assert!(unloadable("a", "docs_1", "java.lang.ClassNotFoundException: com.Parser").contains("solrModules"));
-        assert!(unloadable("a", "docs_1", "CorruptIndexException: checksum").ends_with("checksum."));
-    }
-
-    #[test]
-    fn repair_is_not_advised_for_a_config_that_does_not_load() {
-        let message = "It is not loaded. To replace it, run `kubectl solr repair books`. Others: docs/shard2.";
-        let cause = broken_config("a", "titles", "Error loading schema", None);
-        assert_eq!(without_futile_advice(message, Some(&cause), true), "It is not loaded. Others: docs/shard2.");
-        assert_eq!(without_futile_advice(message, Some(&unloadable("a", "docs_1", "checksum")), true), message);
-        let undo = "a is failing. If the last change caused this, run `kubectl solr rollout undo books`.";
-        assert_eq!(
-            [true, false].map(|is_suspect| without_futile_advice(undo, None, is_suspect)),
-            [undo, "a is failing."]
+        assert!(
+            unloadable("a", "docs_1", "java.lang.ClassNotFoundException: com.Parser").message.contains("solrModules")
         );
+        assert!(unloadable("a", "docs_1", "CorruptIndexException: checksum").message.ends_with("checksum."));
     }
 
     #[test]
@@ -166,8 +148,8 @@ mod tests {
     #[test]
     fn an_error_of_the_json_parser_points_to_zookeeper() {
         let error = "org.noggit.JSONParser$ParseException: Expected key,value separator ':'";
-        assert!(first_error("a", error).starts_with("A JSON file in ZooKeeper is not valid"));
-        assert_eq!(first_error("a", "No module"), "The first error in the log of a is: No module");
+        assert!(first_error("a", error).message.starts_with("A JSON file in ZooKeeper is not valid"));
+        assert_eq!(first_error("a", "No module").message, "The first error in the log of a is: No module");
     }
 
     #[test]
@@ -180,7 +162,9 @@ mod tests {
         assert_eq!(unloadable_config(&error, &snapshot), Some("titles"));
         assert_eq!(unloadable_config("Could not load conf for core other: gone", &snapshot), None);
         assert!(
-            broken_config("a", "titles", &error, None).starts_with("a cannot load the config set titles: Could not")
+            broken_config("a", "titles", &error, None)
+                .message
+                .starts_with("a cannot load the config set titles: Could not")
         );
     }
 }

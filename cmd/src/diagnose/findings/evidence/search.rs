@@ -2,24 +2,14 @@
 
 use serde_json::Value;
 use solrcloud_client::searching::TRIAL_SEARCH;
+use solrcloud_core::diagnosis::finding::{Finding, Subject};
+use solrcloud_core::finding;
 use solrcloud_core::support::json::{items, text};
 use solrcloud_core::support::settings::settings_in;
 use solrcloud_core::support::text::{count, excerpt, sentence};
 
-/// Says that Solr has refused the trial, or has not answered. `status` is the HTTP status.
-pub fn failed_search(collection: &str, status: Option<u16>, error: &str) -> String {
-    // A node passes on another's error page whole.
-    let error = error.split(": Expected mime type").next().unwrap_or_default();
-    let meaning = match status {
-        Some(404) => " Its config has no handler /select.",
-        Some(429) => " A rate limiter or a circuit breaker refuses queries. Rate limiters are in clusterprops.json.",
-        _ => "",
-    };
-    format!("A search of {collection} for *:* has just failed: {}{meaning}", sentence(error))
-}
-
 /// Says that the trial has found far less than the collection has, and which parameters the handler has added.
-pub fn short_search(collection: &str, reply: &Value, documents: u64) -> Option<String> {
+pub fn short_search(collection: &str, reply: &Value, documents: u64) -> Option<Finding> {
     let (header, response) = (&reply["responseHeader"], &reply["response"]);
     let found = response["numFound"].as_u64()?;
     let what = match () {
@@ -37,7 +27,8 @@ pub fn short_search(collection: &str, reply: &Value, documents: u64) -> Option<S
     added.as_object_mut().into_iter().for_each(|all| all.retain(|name, value| name != "rid" && !is_ours(name, value)));
     let added = added.is_object().then(|| settings_in(&added).join(", ")).filter(|added| !added.is_empty());
     let added = added.map(|added| format!(" Its handler /select adds {}", sentence(&excerpt(&added))));
-    Some(format!("A search of {collection} for *:* {what}.{}", added.unwrap_or_default()))
+    let found = finding!(SearchesIncomplete, "A search of {collection} for *:* {what}.{}", added.unwrap_or_default());
+    Some(found.warning().about(Subject::Collection, collection))
 }
 
 /// Whether no automatic commit opens a searcher. `config` is the reply of the Config API.
@@ -52,24 +43,27 @@ pub fn shows_no_writes(config: &Value) -> bool {
 const LONG_COMMIT_MILLISECONDS: i64 = 30 * 60 * 1000;
 
 /// Says what that means for a collection that has such writes.
-pub fn uncommitted_writes(collection: &str, config: &Value) -> String {
-    format!(
+pub fn uncommitted_writes(collection: &str, config: &Value) -> Finding {
+    finding!(
+        WritesInvisible,
         "{collection} has writes that no search finds, because no automatic commit opens a searcher soon. Its \
          autoSoftCommit.maxTime is {}. Set that to a few seconds, or let your clients commit.",
         config["config"]["updateHandler"]["autoSoftCommit"]["maxTime"].as_i64().unwrap_or(-1)
     )
+    .warning()
+    .about(Subject::Collection, collection)
 }
 
 /// Names a default update chain that accepts documents and never indexes them.
-pub fn dropped_writes(collection: &str, config: &Value) -> Option<String> {
+pub fn dropped_writes(collection: &str, config: &Value) -> Option<Finding> {
     let is_true = |value: &Value| value == true || value == "true";
     let chain = items(&config["config"]["updateRequestProcessorChain"]).iter().find(|it| is_true(&it["default"]))?;
     (!chain.to_string().contains("RunUpdate")).then(|| {
-        format!(
+        finding!(WritesDropped,
             "The default update chain of {collection}, {}, lacks solr.RunUpdateProcessorFactory. So Solr accepts writes \
              and drops them. Add that processor in solrconfig.xml.",
             excerpt(text(&chain["name"]))
-        )
+        ).about(Subject::Collection, collection)
     })
 }
 
@@ -84,7 +78,7 @@ mod tests {
         let told = |found: u64, document: Value| {
             let header = json!({ "params": { "q": "*:*", "rows": "1", "rid": "a-1", "fq": "sold:true" } });
             let reply = json!({ "responseHeader": header, "response": { "numFound": found, "docs": [document] } });
-            short_search("docs", &reply, 90)
+            short_search("docs", &reply, 90).map(|it| it.to_string())
         };
         assert_eq!(
             told(3, json!({ "id": 1 })).unwrap(),
@@ -110,6 +104,7 @@ mod tests {
         let told = |is_default: &str, class: &str| {
             let chain = json!({ "name": "mine", "default": is_default, "": [{ "class": class }] });
             dropped_writes("docs", &json!({ "config": { "updateRequestProcessorChain": [chain] } }))
+                .map(|it| it.to_string())
         };
         assert!(told("true", "solr.LogUpdateProcessorFactory").unwrap().contains("of docs, mine, lacks"));
         assert_eq!([told("true", "solr.RunUpdateProcessorFactory"), told("false", "solr.Log")], [None, None]);

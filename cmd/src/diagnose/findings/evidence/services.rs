@@ -6,6 +6,8 @@ use kube::ResourceExt;
 use solrcloud_core::backup::first_restore;
 use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::cloud::{names, pod};
+use solrcloud_core::diagnosis::finding::Finding;
+use solrcloud_core::finding;
 use solrcloud_core::support::text::{excerpt, shell_word};
 
 const SERVICE_NAME: &str = "kubernetes.io/service-name";
@@ -27,7 +29,7 @@ pub fn slice_selector(snapshot: &Snapshot) -> String {
 }
 
 /// A Service of Solr or ZooKeeper that leads to something else, or a common Service that leads nowhere.
-pub fn misrouting(slices: &[EndpointSlice], snapshot: &Snapshot) -> Option<String> {
+pub fn misrouting(slices: &[EndpointSlice], snapshot: &Snapshot) -> Option<Finding> {
     let names = snapshot.names();
     let services = slices.iter().filter_map(|slice| Some((slice.labels().get(SERVICE_NAME)?, slice)));
     let common = names.part("common");
@@ -37,15 +39,11 @@ pub fn misrouting(slices: &[EndpointSlice], snapshot: &Snapshot) -> Option<Strin
     let stranger = services.iter().find_map(|(service, slice)| {
         ready_endpoints(slice).find_map(|endpoint| match endpoint.target_ref.as_ref().and_then(|it| it.name.as_ref()) {
             Some(name) => (!is_member(name)).then(|| {
-                format!(
-                    "The Service {service} sends requests to the pod {name}, which has its labels but is no pod of this \
-                     cloud. Delete that pod, or run `kubectl label pod {} -n {} {}-`.",
-                    shell_word(name),
-                    names.namespace,
-                    names::CLOUD_LABEL
-                )
+                let stranger = "which has its labels but is no pod of this cloud. Delete that pod, or take its label off.";
+                finding!(ServiceMisrouted, "The Service {service} sends requests to the pod {name}, {stranger}")
+                    .run(format!("kubectl label pod {} -n {} {}-", shell_word(name), names.namespace, names::CLOUD_LABEL))
             }),
-            None => Some(format!(
+            None => Some(finding!(ServiceMisrouted,
                 "The Service {service} sends requests to {}, which is no pod of this cloud. Check the EndpointSlice {}.",
                 excerpt(endpoint.addresses.first()?),
                 slice.name_any()
@@ -61,7 +59,8 @@ pub fn misrouting(slices: &[EndpointSlice], snapshot: &Snapshot) -> Option<Strin
     let is_empty = !of_common.is_empty() && of_common.iter().all(|(_, slice)| ready_endpoints(slice).next().is_none());
     stranger.or_else(|| {
         (is_empty && !first_restore::is_pending(snapshot) && snapshot.solr_pods().values().any(is_due)).then(|| {
-            format!(
+            finding!(
+                ServiceMisrouted,
                 "The Service {common} leads to no pod, although some are ready. Check its selector and its targetPort."
             )
         })
@@ -85,7 +84,7 @@ mod tests {
         pod.labels_mut().insert(names::SERVING_LABEL.into(), "true".into());
         pod.status =
             serde_json::from_value(json!({ "conditions": [holds("Ready"), holds("ContainersReady")] })).unwrap();
-        misrouting(&[serde_json::from_value(slice).unwrap()], &snapshot)
+        misrouting(&[serde_json::from_value(slice).unwrap()], &snapshot).map(|it| it.to_string())
     }
 
     #[test]

@@ -8,9 +8,11 @@ use kube::ResourceExt;
 use solrcloud_core::cloud::names::DATA_DIR;
 use solrcloud_core::cloud::pod;
 use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::diagnosis::code::Code;
+use solrcloud_core::diagnosis::finding::{Finding, Severity, Subject};
+use solrcloud_core::finding;
 use solrcloud_core::support::text::{count, excerpt, sentence, shell_word, some_of};
 
-use super::findings::Findings;
 use super::{RECENT_SECONDS, is_from_last_minute};
 use crate::diagnose::findings::log::{Entry, Level};
 
@@ -36,8 +38,8 @@ const ECHOES: [&str; 9] = [
     "due to init failure",
 ];
 
-/// The two most frequent of these errors that still occur, each in a sentence. Each error comes with its pod.
-fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &Snapshot) -> Vec<String> {
+/// The two most frequent of these errors that still occur. Each error comes with its pod.
+fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &Snapshot) -> Vec<Finding> {
     // A leader logs errors whenever a replica of its shard is moved or restarted. No client sees those.
     let work = snapshot.status().condition("Progressing").filter(|_| !is_ailing);
     let is_from_our_work = |entry: &Entry| match work {
@@ -53,45 +55,63 @@ fn frequent_errors(errors: &[(String, Entry)], is_ailing: bool, snapshot: &Snaps
         !is_from_before_ready(pod, entry, snapshot) && !is_from_our_work(entry) && !is_other_matter
     });
     let mut kinds = by_kind(counted.filter(|(_, entry)| is_error(entry)), snapshot);
-    if !is_ailing && kinds.iter().map(Vec::len).sum::<usize>() < REPEATS {
-        return Vec::new();
-    }
+    let echoes = kinds.iter().filter(|alike| is_echo(&alike[0].1)).map(Vec::len).sum::<usize>();
     if !kinds.iter().all(|alike| is_echo(&alike[0].1)) {
         kinds.retain(|alike| !is_echo(&alike[0].1));
     }
-    kinds.truncate(2);
+    // Solr calls each refusal with HTTP 400 the client's fault, also when the schema lets no write in.
+    let do_writes_fail = snapshot.status().holding("Stalled").and_then(Code::of) == Some(Code::WritesFail);
+    let is_clients = |entry: &Entry| entry.lines[0].contains(" Client exception") && !do_writes_fail;
+    let (of_clients, mut own): (Vec<_>, Vec<_>) = kinds.into_iter().partition(|alike| is_clients(&alike[0].1));
+    let is_worth_telling = is_ailing || own.iter().flatten().filter(|it| !is_echo(&it.1)).count() + echoes >= REPEATS;
+    own.truncate(if is_worth_telling { 2 } else { 0 });
     // Solr's own exception mostly wraps another, which says more.
-    kinds.sort_by_key(|alike| alike[0].1.cause().starts_with("org.apache.solr.common.SolrException"));
-    kinds.iter().map(|alike| tell("An error", alike, snapshot)).collect()
+    own.sort_by_key(|alike| alike[0].1.cause().starts_with("org.apache.solr.common.SolrException"));
+    let bad = of_clients.first().filter(|alike| alike.len() >= REPEATS);
+    let bad = bad.map(|alike| tell(Code::BadRequests, "A client's mistake", alike, snapshot).rated(Severity::Note));
+    own.iter().map(|alike| tell(Code::ErrorsLogged, "An error", alike, snapshot)).chain(bad).collect()
 }
 
-/// The same as findings. Errors that have stopped since the last change may be of a trouble that it has ended.
+/// The same, without the kinds that have stopped since the last change, which may have been the cure.
 pub fn errors_since(
     change: Option<Timestamp>,
     entries: &[(String, Entry)],
     is_ailing: bool,
     snapshot: &Snapshot,
-) -> Findings {
-    let later: BTreeSet<_> =
-        entries.iter().filter(|(_, it)| is_error(it) && Some(it.time) > change).map(|it| kind_of(&it.1)).collect();
-    let (lasting, ended): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(|(_, it)| later.contains(&kind_of(it)));
-    let before = |error: String| format!("Before the last change: {error}");
-    Findings {
-        roots: Vec::new(),
-        symptoms: frequent_errors(&lasting, is_ailing, snapshot),
-        remarks: frequent_errors(&ended, is_ailing, snapshot).into_iter().map(before).collect(),
-    }
+) -> Vec<Finding> {
+    let later = || entries.iter().filter(|(_, it)| is_error(it) && Some(it.time) > change);
+    let kinds: BTreeSet<_> = later().map(|it| kind_of(&it.1)).collect();
+    let lasting: Vec<_> =
+        entries.iter().filter(|(_, it)| is_error(it) && kinds.contains(&kind_of(it))).cloned().collect();
+    let conflicts = later().filter(|(_, it)| is_from_last_minute(it, snapshot.now)).filter_map(|(_, entry)| {
+        let (_, conflict) = entry.cause().split_once("cannot change ").filter(|_| !is_echo(entry))?;
+        Some((entry.collection()?, conflict))
+    });
+    let conflicts = conflicts.collect::<BTreeMap<_, _>>().into_iter().map(|(collection, conflict)| {
+        let found = finding!(
+            SchemaConflict,
+            "Writes to {collection} fail, because its schema no longer fits its index. Lucene cannot change {} Put the earlier \
+             schema back.",
+            sentence(&excerpt(conflict))
+        );
+        found.about(Subject::Collection, collection)
+    });
+    conflicts.chain(frequent_errors(&lasting, is_ailing, snapshot)).collect()
 }
 
 /// The warning that a cloud at rest repeats most. Jetty only warns when it refuses a request.
-pub fn frequent_warning(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
+/// It is a note, because a healthy Solr warns too, such as for each new replica.
+pub fn frequent_warning(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<Finding> {
     let rest = snapshot.status().condition("Progressing").filter(|work| work.status == "False")?;
     let counted = entries.iter().filter(|(pod, entry)| {
         let is_at_rest = entry.time > rest.last_transition_time.0 && !is_from_before_ready(pod, entry, snapshot);
         is_at_rest && entry.level == Level::Warn && !is_error(entry) && zookeeper_address(entry).is_none()
     });
     let kinds = by_kind(counted, snapshot);
-    kinds.first().filter(|alike| alike.len() >= REPEATS).map(|alike| tell("A warning", alike, snapshot))
+    kinds
+        .first()
+        .filter(|alike| alike.len() >= REPEATS)
+        .map(|alike| tell(Code::WarningsLogged, "A warning", alike, snapshot).rated(Severity::Note))
 }
 
 /// The kinds that still occur, the most frequent first. In each the newest entry is first.
@@ -109,13 +129,17 @@ fn by_kind<'a>(
     kinds
 }
 
-fn tell(what: &str, alike: &[&(String, Entry)], snapshot: &Snapshot) -> String {
+fn tell(code: Code, what: &str, alike: &[&(String, Entry)], snapshot: &Snapshot) -> Finding {
     let pods: BTreeSet<_> = alike.iter().map(|(pod, _)| pod).collect();
     let collections: BTreeSet<_> = alike.iter().filter_map(|(_, entry)| entry.collection()).collect();
-    let about = if collections.is_empty() { String::new() } else { format!(", for {}", some_of(collections)) };
+    let about = if collections.is_empty() { String::new() } else { format!(", for {}", some_of(&collections)) };
     let (times, last) = (count(alike.len(), "time"), &alike[0].1);
     let seconds_ago = snapshot.now.duration_since(last.time).as_secs().max(0);
-    format!("{what} was logged {times} on {}{about}, last {seconds_ago} s ago: {}", some_of(pods), readable(last))
+    let message =
+        format!("{what} was logged {times} on {}{about}, last {seconds_ago} s ago: {}", some_of(pods), readable(last));
+    let subject =
+        collections.first().filter(|_| collections.len() == 1).map(|only| Subject::Collection(only.to_string()));
+    Finding { subject: subject.unwrap_or(Subject::Cloud), ..Finding::new(code, message).warning() }
 }
 
 fn kind_of(error: &Entry) -> String {
@@ -148,7 +172,7 @@ pub fn zookeeper_address(entry: &Entry) -> Option<&str> {
 }
 
 /// A pod that is not ready, and has just failed to reach ZooKeeper.
-pub fn unreachable_zookeeper(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<String> {
+pub fn unreachable_zookeeper(entries: &[(String, Entry)], snapshot: &Snapshot) -> Option<Finding> {
     let is_unready =
         |name: &String| snapshot.objects.pods.iter().any(|it| it.name_any() == *name && !pod::is_ready(it));
     let failures = entries.iter().filter(|(pod, entry)| is_unready(pod) && zookeeper_address(entry).is_some());
@@ -160,7 +184,11 @@ pub fn unreachable_zookeeper(entries: &[(String, Entry)], snapshot: &Snapshot) -
         None => "Check that ZooKeeper runs, and its address in spec.zookeeperRef.",
     };
     let (address, cause) = (excerpt(zookeeper_address(entry)?), readable(entry));
-    Some(format!("Solr on {pod} cannot connect to ZooKeeper at {address}: {cause} {check}"))
+    Some(
+        finding!(ZookeeperUnreachable, "Solr on {pod} cannot connect to ZooKeeper at {address}: {cause} {check}")
+            .warning()
+            .about(Subject::Pod, pod),
+    )
 }
 
 /// Without a document's content or a collection's state, and with a meaning where Solr gives only a file's name.
@@ -189,15 +217,14 @@ pub fn is_error(entry: &Entry) -> bool {
 }
 
 /// Explains a health check's error, if it says that the pod has a session and is no live node.
-pub fn dropped_from_live_nodes(pod: &str, health_error: &str, snapshot: &Snapshot) -> Option<String> {
-    health_error.contains("Not in live nodes").then(|| {
-        format!(
-            "Solr on {pod} is connected to ZooKeeper, but its entry in /live_nodes is gone. So it gets no requests, and no \
-             other replica can take over the shards that it leads. Only a restart brings the entry back. Run `{} --pod \
-             {pod} --waive not-live`.",
-            snapshot.names().command("rollout restart")
-        )
-    })
+pub fn dropped_from_live_nodes(pod: &str, health_error: &str, snapshot: &Snapshot) -> Option<Finding> {
+    let found = finding!(
+        NotInLiveNodes,
+        "Solr on {pod} is connected to ZooKeeper, but its entry in /live_nodes is gone. So it gets no requests, and no other \
+         replica can take over the shards that it leads. Only a restart brings the entry back."
+    );
+    let restart = format!("{} --pod {pod} --waive not-live", snapshot.names().command("rollout restart"));
+    health_error.contains("Not in live nodes").then(|| found.about(Subject::Pod, pod).run(restart))
 }
 
 /// Whether ZooKeeper logs that Solr has seen more than it has itself.
@@ -206,53 +233,53 @@ pub fn is_sign_of_lost_data(entry: &Entry) -> bool {
 }
 
 /// Says what that means.
-pub fn lost_data(pod: &str) -> String {
-    format!(
+pub fn lost_data(pod: &str) -> Finding {
+    finding!(ZookeeperLostData,
         "ZooKeeper on {pod} has lost data, so it refuses Solr's sessions. Do not restart Solr yet: it would start without its \
          collections. Put ZooKeeper's volume back, or restore a backup into a new cloud."
-    )
+    ).about(Subject::Pod, pod)
 }
 
 /// What Solr's settings in ZooKeeper have wrong. A setting that could not be read is none.
-pub fn wrong_settings(snapshot: &Snapshot, url_scheme: Option<&str>, config_sets: Option<&[String]>) -> Vec<String> {
+pub fn wrong_settings(snapshot: &Snapshot, url_scheme: Option<&str>, config_sets: Option<&[String]>) -> Vec<Finding> {
     let (names, pods) = (snapshot.names(), endpoints(snapshot));
     let scheme = pods.first().filter(|first| pods.iter().all(|it| it.is_tls == first.is_tls));
     let scheme = scheme.map(|pod| if pod.is_tls { "https" } else { "http" });
     let scheme = url_scheme.zip(scheme).filter(|(has, served)| has != served).map(|(has, served)| {
         let call = format!("api 'admin/collections?action=CLUSTERPROP&name=urlScheme&val={served}'");
-        format!(
-            "Solr's cluster property urlScheme is {}, but the pods serve {served}, so they cannot call each other. Run `{}`, \
-             and then delete each pod that has started since the change.",
-            excerpt(has),
-            names.command_on(&call)
-        )
+        let found = finding!(
+            WrongUrlScheme,
+            "Solr's cluster property urlScheme is {}, but the pods serve {served}, so they cannot call each other. Set it \
+             back, and then delete each pod that has started since the change.",
+            excerpt(has)
+        );
+        found.run(names.command_on(&call))
     });
     let missing = snapshot.solr.settings.iter().find_map(|(collection, settings)| {
         let set = settings.config_set.as_ref().filter(|set| config_sets.is_some_and(|all| !all.contains(set)))?;
-        Some(format!(
-            "The config set {set} of {collection} is missing from ZooKeeper. No replica can load without it, so do not restart \
-             or repair yet. Run `{}`.",
-            names.command_on(&format!("configset upload {} FOLDER", shell_word(set)))
-        ))
+        let effect = "No replica can load without it, so upload it before you restart or repair.";
+        let found =
+            finding!(ConfigSetMissing, "The config set {set} of {collection} is missing from ZooKeeper. {effect}");
+        Some(found.run(names.command_on(&format!("configset upload {} FOLDER", shell_word(set)))))
     });
     scheme.into_iter().chain(missing).collect()
 }
 
 /// An alias with a collection's name takes its requests. That is how a reindex ends, so it is only suspect if far fewer
 /// documents are found now.
-pub fn hidden_collection(snapshot: &Snapshot, documents: impl Fn(&str) -> Option<u64>) -> Option<String> {
+pub fn hidden_collection(snapshot: &Snapshot, documents: impl Fn(&str) -> Option<u64>) -> Option<Finding> {
     let all = &snapshot.solr.settings;
     let names: BTreeSet<_> = all.values().flat_map(|settings| &settings.aliases).collect();
     names.into_iter().filter(|name| all.get(*name).is_some_and(|own| !own.aliases.contains(name))).find_map(|name| {
         let targets: Vec<_> = all.iter().filter(|(_, it)| it.aliases.contains(name)).map(|(target, _)| target).collect();
         let (hidden, found) = (documents(name)?, targets.iter().map(|it| documents(it)).sum::<Option<u64>>()?);
         (found < hidden.div_ceil(2)).then(|| {
-            format!(
+            finding!(CollectionHidden,
                 "An alias called {name} hides the collection {name}. Its requests go to {} and find {found} documents, not \
                  {hidden}. If that is a mistake, run `{}`.",
                 some_of(targets),
                 snapshot.names().command_on(&format!("alias delete {}", shell_word(name)))
-            )
+            ).warning().about(Subject::Collection, name)
         })
     })
 }
@@ -281,7 +308,7 @@ mod tests {
     fn told(errors: &[(String, Entry)], is_ailing: bool) -> String {
         let mut snapshot = running(json!({}), &["0* 1"]);
         snapshot.cloud.status = None;
-        frequent_errors(errors, is_ailing, &snapshot).join("|")
+        frequent_errors(errors, is_ailing, &snapshot).iter().map(ToString::to_string).collect::<Vec<_>>().join("|")
     }
 
     #[test]
@@ -310,9 +337,9 @@ mod tests {
         let told = |seconds: i64| {
             let change = now() + jiff::SignedDuration::from_secs(seconds);
             let found = errors_since(Some(change), &[logged("a", "Timeout")], true, &running(json!({}), &["0* 1"]));
-            [found.symptoms.len(), found.remarks.len()]
+            found.len()
         };
-        assert_eq!([told(-5), told(5)], [[1, 0], [0, 1]]);
+        assert_eq!([told(-5), told(5)], [1, 0]);
     }
 
     #[test]
@@ -352,7 +379,12 @@ mod tests {
             (running(json!({}), &["0* 1"]), [("books-solrcloud-1".into(), Entry::new(now(), line.into()))]);
         assert_eq!(unreachable_zookeeper(&log, &snapshot), None);
         snapshot.objects.pods[1].status = None;
-        assert!(unreachable_zookeeper(&log, &snapshot).unwrap().contains("ZooKeeper at zk:2182: Connection refused."));
+        assert!(
+            unreachable_zookeeper(&log, &snapshot)
+                .unwrap()
+                .to_string()
+                .contains("ZooKeeper at zk:2182: Connection refused.")
+        );
     }
 
     #[test]
@@ -363,7 +395,7 @@ mod tests {
             snapshot.solr.settings = BTreeMap::from([("docs".into(), Default::default()), ("staging".into(), aliased)]);
             hidden_collection(&snapshot, |name| Some(if name == "docs" { 100 } else { staged }))
         };
-        assert!(told(0).unwrap().contains("Its requests go to staging and find 0 documents, not 100."));
+        assert!(told(0).unwrap().to_string().contains("Its requests go to staging and find 0 documents, not 100."));
         assert_eq!(told(90), None);
     }
 
@@ -381,11 +413,12 @@ mod tests {
         let mut snapshot = running(json!({}), &["0* 1"]);
         let settings = CollectionSettings { config_set: Some("shop".into()), ..Default::default() };
         snapshot.solr.settings = [("docs".to_owned(), settings)].into();
-        assert_eq!(wrong_settings(&snapshot, None, None), [""; 0]);
-        assert_eq!(wrong_settings(&snapshot, Some("http"), Some(&["shop".into()])), [""; 0]);
+        assert_eq!(wrong_settings(&snapshot, None, None), []);
+        assert_eq!(wrong_settings(&snapshot, Some("http"), Some(&["shop".into()])), []);
         let wrong = wrong_settings(&snapshot, Some("https"), Some(&[]));
         assert!(
-            wrong[0].contains("name=urlScheme&val=http'") && wrong[1].contains("configset upload shop"),
+            wrong[0].to_string().contains("name=urlScheme&val=http'")
+                && wrong[1].to_string().contains("configset upload shop"),
             "{wrong:?}"
         );
     }
@@ -393,7 +426,12 @@ mod tests {
     #[test]
     fn a_lost_entry_in_live_nodes_is_told_apart_from_a_lost_session() {
         let told = |error| dropped_from_live_nodes("a", error, &running(json!({}), &["0* 1"]));
-        assert!(told("Host Unavailable: Not in live nodes as per zk").unwrap().contains("--pod a --waive not-live"));
+        assert!(
+            told("Host Unavailable: Not in live nodes as per zk")
+                .unwrap()
+                .to_string()
+                .contains("--pod a --waive not-live")
+        );
         assert_eq!(told("Host Unavailable: Not connected to zk"), None);
     }
 
@@ -407,7 +445,7 @@ mod tests {
             frequent_warning(&vec![("a".into(), Entry::new(now(), line.into())); times], &snapshot)
         };
         assert_eq!(
-            told(3, "False").unwrap(),
+            told(3, "False").unwrap().message,
             "A warning was logged 3 times on a, last 0 s ago: URI is too large >512."
         );
         assert_eq!([told(2, "False"), told(3, "True")], [None, None]);
