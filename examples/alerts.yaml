@@ -8,6 +8,18 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.cloud }} has shards with no serving copy"
+      - alert: SolrClientsFail
+        expr: solrcloud_findings{code=~"SearchesFail|WritesFail|ServiceUnreachable"} > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.code }}. See why with: kubectl solr status {{ $labels.cloud }} -n {{ $labels.namespace }}"
+      - alert: SolrCertificateExpires
+        expr: solrcloud_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Renew the certificate of {{ $labels.namespace }}/{{ $labels.cloud }} in its Secret"
       - alert: SolrCloudStalled
         expr: solrcloud_stalled == 1
         for: 5m
