@@ -270,8 +270,9 @@ impl Watched {
             let writes = &mut self.writes;
             writes.all += refused.failed_writes;
             writes.by_solr += refused.writes_failed_by_solr;
-            (writes.first, writes.last, writes.is_config_asked) =
-                (writes.first.or(Some(snapshot.now)), snapshot.now, false);
+            // A write that has succeeded in any shard ends the run of failures.
+            writes.first = writes.first.or(Some(snapshot.now)).filter(|_| !has_indexed);
+            (writes.last, writes.is_config_asked) = (snapshot.now, false);
             let is_suspect = is_spec_new(snapshot) || (has_just_restarted(snapshot) && self.last_write.is_some());
             let restarted = snapshot.solr_pods().into_values().filter_map(pod::ready_since).max();
             let restarted = restarted.filter(|at| is_suspect && self.follows(*at));

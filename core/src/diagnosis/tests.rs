@@ -14,6 +14,7 @@ struct Scene {
     snapshot: Snapshot,
     watch: ClientWatch,
     counted: Outcomes,
+    counted_in_shard2: Outcomes,
     /// How many of the two trial searches pass, and the status of the next.
     trial: (usize, u16),
     config_changed_at: Option<Timestamp>,
@@ -31,8 +32,8 @@ fn writes(good: f64, bad: f64) -> Outcomes {
 impl Scene {
     fn of(mut snapshot: Snapshot, trial: (usize, u16)) -> Self {
         snapshot.solr.settings.entry("docs".into()).or_default().config_set = Some("shop".into());
-        let (watch, counted) = Default::default();
-        let mut scene = Self { snapshot, watch, counted, trial, config_changed_at: None, service_error: None };
+        let (watch, counted, counted_in_shard2, config_changed_at, service_error) = Default::default();
+        let mut scene = Self { snapshot, watch, counted, counted_in_shard2, trial, config_changed_at, service_error };
         scene.after(0, Outcomes::default());
         scene
     }
@@ -46,8 +47,8 @@ impl Scene {
         self.snapshot.now += SignedDuration::from_secs(seconds);
         self.counted = [self.counted, requests].into_iter().sum();
         if self.watch.is_count_due(&self.snapshot) {
-            let cores =
-                [("docs_shard1_replica_n0".into(), CoreFigures { outcomes: self.counted, ..Default::default() })];
+            let cores = [("docs_shard1_replica_n0", self.counted), ("docs_shard2_replica_n0", self.counted_in_shard2)]
+                .map(|(core, outcomes)| (core.into(), CoreFigures { outcomes, ..Default::default() }));
             let pod = PodFigures { cores: cores.into(), ..Default::default() };
             self.watch.count(&self.snapshot, &Figures([("pod".into(), Ok(pod))].into()), self.service_error.clone());
         }
@@ -140,6 +141,15 @@ fn writes_fail_if_none_has_succeeded_since_the_config_changed() {
     // One more is on its way to be refused.
     assert_eq!([scene.after(11, writes(1.0, 40.0)), scene.idle(30)], ["WritesFail"; 2]);
     assert_eq!(scene.after(3, writes(1.0, 0.0)), READY);
+}
+
+#[test]
+fn failures_in_one_shard_beside_good_writes_in_another_do_not_hide_a_later_bad_change() {
+    let mut scene = Scene::of(running(json!({}), &["0* 1", "0* 1"]), (2, 200));
+    scene.counted_in_shard2 = writes(0.0, 9.0);
+    assert_eq!(scene.after(11, writes(5.0, 0.0)), READY);
+    scene.config_changed_at = Some(scene.snapshot.now + SignedDuration::from_secs(1));
+    assert_eq!(scene.after(11, writes(0.0, 9.0)), "WritesFail");
 }
 
 #[test]

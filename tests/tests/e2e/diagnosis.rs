@@ -141,15 +141,15 @@ mod long {
     fn a_rollout_that_makes_every_write_fail_does_not_end_as_ready() {
         let cloud = Cloud::start("diagnosis", json!({ "replicas": 2 }));
         cloud.fill(1, 2);
-        let chain = json!({ "update.chain": "${chain:add-unknown-fields-to-the-schema}" });
-        let handler = json!({ "name": "/update", "class": "solr.UpdateRequestHandler", "invariants": chain });
-        cloud.post("docs/config", &json!({ "add-requesthandler": handler }));
+        // The default config's chain completes such a date, and the property turns that chain off.
+        let document = json!({ "id": "a", "when_dt": "2020-01-01" });
+        assert!(write(&cloud, "docs", &document));
         meanwhile(
-            || _ = write(&cloud, "docs", &json!({ "id": "a" })),
+            || _ = write(&cloud, "docs", &document),
             || {
-                cloud.edit(json!({ "solrOpts": "-Dchain=gone" }));
+                cloud.edit(json!({ "solrOpts": "-Dupdate.autoCreateFields=false" }));
                 cloud.stalls("WritesFail", "rollout undo");
-                cloud.kubectl("solr status books").says(0, "unknown UpdateRequestProcessorChain: gone");
+                cloud.kubectl("solr status books").says(0, "Invalid Date String");
                 cloud.kubectl("solr rollout undo books --yes").ok();
                 cloud.ready();
             },
