@@ -8,6 +8,8 @@ use zookeeper_client::{Client, Error};
 use super::solr::Credentials;
 
 const CALL_TIME: Duration = Duration::from_secs(3);
+/// The cluster's DNS knows its own names at once. A name that it lacks goes upstream, and musl waits 5 s if that fails.
+const NEARBY_LOOKUP_TIME: Duration = Duration::from_secs(1);
 
 /// `zk_host` is as a pod in `namespace` has it. The session sees the whole tree, and the chroot comes with it.
 pub(super) async fn connect(
@@ -30,9 +32,22 @@ pub(super) async fn connect(
 async fn as_seen_from(namespace: &str, server: &str) -> String {
     let (host, port) = server.rsplit_once(':').unwrap_or((server, "2181"));
     let nearby = format!("{host}.{namespace}.svc:{port}");
-    let is_address = host.starts_with('[') || host.parse::<std::net::IpAddr>().is_ok();
-    let is_nearby = !is_address && (!host.contains('.') || tokio::net::lookup_host(&nearby).await.is_ok());
+    let is_nearby = match is_nearby_by_name(namespace, host) {
+        Some(known) => known,
+        None => matches!(tokio::time::timeout(NEARBY_LOOKUP_TIME, tokio::net::lookup_host(&nearby)).await, Ok(Ok(_))),
+    };
     if is_nearby { nearby } else { format!("{host}:{port}") }
+}
+
+/// None if only DNS can tell.
+fn is_nearby_by_name(namespace: &str, host: &str) -> Option<bool> {
+    let is_address = host.starts_with('[') || host.parse::<std::net::IpAddr>().is_ok();
+    let names_its_namespace = match host.split('.').collect::<Vec<_>>()[..] {
+        // A pod of a StatefulSet ends in a number, and its Service may be named as the namespace is.
+        [service, place] => place == namespace && !service.ends_with(|it: char| it.is_ascii_digit()),
+        ref labels => labels.iter().skip(2).any(|label| *label == "svc"),
+    };
+    if is_address || names_its_namespace { Some(false) } else { (!host.contains('.')).then_some(true) }
 }
 
 pub(super) async fn in_time<T>(call: impl Future<Output = Result<T, Error>>) -> Result<T, String> {
@@ -55,5 +70,12 @@ mod tests {
     async fn a_short_name_is_looked_up_in_the_clouds_namespace() {
         assert_eq!(super::as_seen_from("shop", "zk").await, "zk.shop.svc:2181");
         assert_eq!(super::as_seen_from("shop", "10.0.0.1:2000").await, "10.0.0.1:2000");
+    }
+
+    #[test]
+    fn a_name_that_says_where_it_is_needs_no_lookup() {
+        let hosts = ["zk", "zk.search", "zk.other.svc.cluster.local", "10.0.0.1", "zk-0.search", "zk.example.com"];
+        let found = hosts.map(|host| super::is_nearby_by_name("search", host));
+        assert_eq!(found, [Some(true), Some(false), Some(false), Some(false), None, None]);
     }
 }
