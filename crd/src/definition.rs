@@ -32,7 +32,8 @@ pub fn definition() -> Value {
         ("Age", "date", ".metadata.creationTimestamp"),
     ];
     let root = finish(&mut crd, &columns);
-    root["required"] = json!([]);
+    // The API server would drop an empty list, and Helm would then see a conflict with what the plugin has applied.
+    root.as_object_mut().map(|root| root.remove("required"));
     root["x-kubernetes-validations"] = name_rules();
     let spec = &mut root["properties"]["spec"];
     spec["default"] = json!({});

@@ -6484,7 +6484,6 @@ spec:
                     type: object
                 type: object
             type: object
-        required: []
         title: SolrCloud
         type: object
         x-kubernetes-validations:
