@@ -152,8 +152,16 @@ async fn create(opened: &Opened, args: &CreateArgs) -> Result<()> {
     if let Some((set, known)) = config_set.zip(known.as_ref()).filter(|(set, known)| !known.contains(set)) {
         bail!("there is no config set {set}{}", nearest(set, known.iter().cloned()));
     }
-    let placed =
-        place_new_replicas(cloud_state, name, shards, counts).map_err(|why| anyhow!("nothing was created: {why}"))?;
+    let placed = place_new_replicas(cloud_state, name, shards, counts).map_err(|why| {
+        let silent: Vec<_> = cloud_state.pods.iter().filter(|it| !it.is_confirmed_live()).map(|it| &it.name).collect();
+        let cause =
+            (!silent.is_empty()).then(|| format!(". Solr has not said in time that it is live on {}", some_of(silent)));
+        anyhow!(
+            "nothing was created: {why}{}. See `{}`",
+            cause.unwrap_or_default(),
+            opened.cloud.names.command("status")
+        )
+    })?;
     let pod = |index: usize| &cloud_state.pods[index];
     let rows = placed.iter().map(|(shard, kind, index)| {
         [shard.clone(), kind.as_str().into(), pod(*index).name.clone(), pod(*index).zone.clone().unwrap_or("-".into())]
