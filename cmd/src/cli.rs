@@ -8,7 +8,7 @@ use crate::collections::{alias, api, collection, configset};
 use crate::diagnose::{check, explain, logs, report, status, timeline, top, ui};
 use crate::replicas::moves;
 use crate::rollout::{control, follow, history, plan, restart, schedule};
-use crate::setup::{install, version};
+use crate::setup::{install, uninstall, version};
 use crate::slowness::threads;
 use crate::tui;
 use crate::users::user;
@@ -90,6 +90,8 @@ pub enum Command {
     Report(report::Args),
     /// Install or upgrade the CRD and the controller
     Install(install::Args),
+    /// Remove the controller, and keep the CRDs and the clouds
+    Uninstall(uninstall::Args),
     /// Show the versions of the plugin and the controller
     Version(version::Args),
     /// Print the script to put on PATH as kubectl_complete-solr, for tab completion

@@ -8,7 +8,7 @@ use crate::collections::{alias, api, collection, configset};
 use crate::diagnose::{check, explain, logs, report, status, timeline, top, ui};
 use crate::replicas::moves;
 use crate::rollout::{control, follow, history, plan, restart, schedule};
-use crate::setup::{install, version};
+use crate::setup::{install, uninstall, version};
 use crate::slowness::threads;
 use crate::users::user;
 use crate::{complete, output, tui};
@@ -54,6 +54,7 @@ pub async fn run(Cli { command, connection }: Cli) -> Result<()> {
         Command::Ui(args) => ui::run(args, connection).await,
         Command::Report(args) => report::run(args, connection).await,
         Command::Install(args) => install::run(args, connection).await,
+        Command::Uninstall(args) => uninstall::run(args, connection).await,
         Command::Version(args) => version::run(args, connection).await,
         Command::Completion => output::raw(include_str!("../../krew/kubectl_complete-solr")),
         Command::Complete { words } => complete::run(&words).await,

@@ -20,7 +20,9 @@ fn the_plugin_helm_and_kustomize_install_the_same_objects() {
     let by_helm =
         objects("helm template solr controller/deploy --include-crds -n solr-system --set watchNamespaces={search}");
     assert!(by_helm == objects("kubectl kustomize examples/one-namespace"));
-    run("kubectl apply --dry-run=server -f controller/deploy/crds").ok();
+    assert!(by_helm == objects("kubectl solr install --dry-run --watch-namespaces search"));
+    // A second manager conflicts if the API server stores anything else than it was given.
+    run("kubectl apply --server-side --dry-run=server -f controller/deploy/crds").ok();
 }
 
 #[test]
@@ -35,7 +37,6 @@ fn installing_again_by_mistake_leaves_the_controller_as_it_is() {
 #[test]
 #[ignore = "needs the lab: make e2e"]
 fn a_stopped_leader_hands_over() {
-    // Just after an install, the old pod has given the lease up and no new one has taken it yet.
     controller::scale(2);
     eventually(30, "a controller leads", || !controller::leader().is_empty());
     let first = controller::leader();
