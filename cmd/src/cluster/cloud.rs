@@ -43,7 +43,7 @@ pub const FIGURES_PATIENCE: Duration = Duration::from_secs(8);
 pub struct Cloud {
     pub session: Session,
     pub names: Names,
-    /// It keeps the port-forwards to the cloud's pods open.
+    /// It keeps the connections to the cloud's pods open.
     pub(super) transport: Arc<Transport>,
 }
 
@@ -238,7 +238,9 @@ pub struct NoSuchCloud(String);
 
 impl Session {
     pub fn cloud(&self, names: Names) -> Cloud {
-        Cloud { session: self.clone(), names, transport: Transport::through(PortForward(self.client.clone())) }
+        let transport =
+            if self.is_from_a_pod { Transport::direct() } else { Transport::through(PortForward(self.client.clone())) };
+        Cloud { session: self.clone(), names, transport }
     }
 
     /// The named cloud, or the only one. Whether a named one exists shows when it is read.

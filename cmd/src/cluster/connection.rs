@@ -87,9 +87,17 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// With nothing that names a cluster, it is the one whose pod this runs in.
+    pub fn is_from_a_pod(&self) -> bool {
+        self.files().is_empty() && self.server.is_none()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.kubeconfig.clone().map_or_else(usual_files, |path| vec![path])
+    }
+
     pub async fn config(&self) -> Result<Config> {
-        let paths = self.kubeconfig.clone().map_or_else(usual_files, |path| vec![path]);
-        if paths.is_empty() && self.server.is_none() {
+        if self.is_from_a_pod() {
             // A pod's own cluster must not stand in for one that was asked for by name.
             let is_named = self.context.is_some() || self.cluster.is_some() || self.user.is_some();
             let own = Config::incluster().ok().filter(|_| !is_named);
@@ -97,7 +105,7 @@ impl Connection {
                 own.context("no cluster to talk to: there is no kubeconfig; set KUBECONFIG, or give --kubeconfig")?;
             return self.override_user(&mut config.auth_info).map(|()| config);
         }
-        let file = paths.iter().try_fold(Kubeconfig::default(), |all, path| {
+        let file = self.files().iter().try_fold(Kubeconfig::default(), |all, path| {
             let merged = Kubeconfig::read_from(path).and_then(|file| all.merge(file));
             merged.with_context(|| format!("cannot read the kubeconfig {}", path.display()))
         })?;

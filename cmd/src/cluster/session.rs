@@ -21,6 +21,8 @@ pub struct Session {
     pub namespace: String,
     pub skips_solr_verify: bool,
     pub solr_secret: Option<String>,
+    /// Then the addresses of other pods can be reached.
+    pub(super) is_from_a_pod: bool,
     timeout: Duration,
 }
 
@@ -52,7 +54,14 @@ impl Session {
         };
         let (skips_solr_verify, solr_secret) =
             (connection.solr_insecure_skip_tls_verify, connection.solr_secret.clone());
-        Ok(Self { client, namespace, skips_solr_verify, solr_secret, timeout })
+        Ok(Self {
+            client,
+            namespace,
+            skips_solr_verify,
+            solr_secret,
+            is_from_a_pod: connection.is_from_a_pod(),
+            timeout,
+        })
     }
 
     /// Bounds a call in time, and leaves its error for the caller to look into.
