@@ -10,6 +10,11 @@ use solrcloud_controller::{Controller, Metrics, Shared, serve};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
+// musl's own allocator is slow. docs/benchmarks.md has the figures.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Keeps each SolrCloud's objects and status true.
 #[derive(Parser)]
 #[command(version)]

@@ -171,7 +171,7 @@ def old_solr_image(version: str) -> Path:
 
 
 def program_image(program: Path) -> str:
-    """Laid out as controller/Dockerfile does it, with the host's C library since the program is not static."""
+    """Laid out as release/image does it, with the host's C library since the program is not static."""
     quoted, files = shlex.quote(str(program)), HOME / "program-layer.tar"
     script = f"""
         strip -o {shlex.quote(program.name)} {quoted}

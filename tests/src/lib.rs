@@ -11,3 +11,8 @@ pub mod peer;
 pub mod repositories;
 pub mod shell;
 pub mod terminal;
+
+// As in the product. The load and the fakes would be slow with musl's own allocator.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -10,6 +10,7 @@ mod config_sets;
 mod diagnosis;
 mod ephemeral;
 mod hand_off;
+mod image;
 mod ingress;
 mod install;
 mod journeys;

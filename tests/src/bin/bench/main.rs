@@ -2,6 +2,7 @@
 
 mod apache;
 mod backups;
+mod builds;
 mod clouds;
 mod figures;
 mod measure;
@@ -10,7 +11,7 @@ mod restarts;
 mod screen;
 mod writes;
 
-const PARTS: [(&str, fn()); 21] = [
+const PARTS: [(&str, fn()); 22] = [
     ("waves", planner::waves),
     ("offline", planner::offline),
     ("growth", planner::growth),
@@ -32,6 +33,7 @@ const PARTS: [(&str, fn()); 21] = [
     ("budget", restarts::with_a_budget_of_two),
     ("running", clouds::one_running),
     ("clouds", clouds::many),
+    ("static", builds::static_against_dynamic),
 ];
 
 fn main() {

@@ -26,21 +26,25 @@ pub fn race(ours: &str, baseline: &str) {
     run(&format!("hyperfine -N --warmup 3 --runs 20 --export-json {path} {} {}", quoted(ours), quoted(baseline))).ok();
     let report: Value = serde_json::from_reader(file.reopen().unwrap()).unwrap();
     let [time, base] = [0, 1].map(|n| report["results"][n]["median"].as_f64().unwrap() * 1000.0);
-    let peak = report["results"][0]["memory_usage_byte"].as_array().unwrap().iter().filter_map(Value::as_u64).max();
-    println!("{ours}: {time:.0} ms, {} MiB at most", peak.unwrap() >> 20);
-    println!("{baseline}: {base:.0} ms\nratio: {:.2}", time / base);
+    let [peak, base_peak] = [0, 1].map(|n| {
+        report["results"][n]["memory_usage_byte"].as_array().unwrap().iter().filter_map(Value::as_u64).max().unwrap()
+            >> 20
+    });
+    println!("{ours}: {time:.0} ms, {peak} MiB at most");
+    println!("{baseline}: {base:.0} ms, {base_peak} MiB at most\nratio: {:.2}", time / base);
+}
+
+pub fn cpu_seconds(pid: &str) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    // A tick is a hundredth of a second.
+    stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
 /// The share of one core, in percent, that a process uses over the next seconds.
 pub fn idle_percent(pid: &str, seconds: f64) -> f64 {
-    let ticks = || -> f64 {
-        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum()
-    };
-    let before = ticks();
+    let before = cpu_seconds(pid);
     pause(seconds);
-    // A tick is a hundredth of a second.
-    (ticks() - before) / seconds
+    100.0 * (cpu_seconds(pid) - before) / seconds
 }
 
 pub fn peak_mebibytes(pid: &str) -> f64 {
@@ -51,5 +55,5 @@ pub fn peak_mebibytes(pid: &str) -> f64 {
 
 /// The process of the controller, which must be scaled to one replica.
 pub fn controller_pid() -> String {
-    run("pgrep -n -f ^/[a-z/]*solrcloud-controller").ok().trim().into()
+    run("pgrep -n -f ^/[^[:space:]]*solrcloud-controller").ok().trim().into()
 }

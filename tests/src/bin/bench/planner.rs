@@ -36,10 +36,15 @@ pub fn large_layout() -> Vec<String> {
     written(&at_random(1000, 33_334, 3, &mut Rng::with_seed(1)))
 }
 
+pub fn large_file(folder: &std::path::Path) -> std::path::PathBuf {
+    let file = folder.join("state.json");
+    std::fs::write(&file, serde_json::to_string_pretty(&reply(&cluster(1000, &large_layout()))).unwrap()).unwrap();
+    file
+}
+
 pub fn offline() {
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("state.json");
-    std::fs::write(&file, serde_json::to_string_pretty(&reply(&cluster(1000, &large_layout()))).unwrap()).unwrap();
+    let file = large_file(folder.path());
     println!("the file: {} MiB", file.metadata().unwrap().len() >> 20);
     let file = file.display();
     race(&format!("kubectl-solr rollout plan --cluster-status {file} -o json"), &format!("jq empty {file}"));
