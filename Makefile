@@ -62,8 +62,9 @@ release:
 	$(MAKE) programs
 	image=$$(release/image $(CONTROLLER_IMAGE)) && release/files $$image
 
-# For a system that Linux cannot build for, on that system: TARGET=aarch64-apple-darwin PLATFORM="darwin arm64"
+# For a system that Linux cannot build for, on that system.
 archive:
+	$(if $(and $(IMAGE),$(TARGET),$(PLATFORM)),,$(error Give IMAGE=REGISTRY/NAME TARGET=aarch64-apple-darwin PLATFORM="darwin arm64", or the like))
 	rustup target add $(TARGET)
 	cargo $(BUILD) --bin kubectl-solr --target $(TARGET)
 	krew/package archive $(call folder_of,$(TARGET))/kubectl-solr$(if $(findstring windows,$(TARGET)),.exe) $(PLATFORM)

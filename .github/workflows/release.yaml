@@ -1,5 +1,5 @@
 # Needs the variable IMAGE_REPOSITORY, such as REGISTRY/OWNER/kubectl-solr. The secrets REGISTRY_USER and
-# REGISTRY_PASSWORD log in to its registry; without them the workflow's own token is used.
+# REGISTRY_PASSWORD log in to its registry.
 name: release
 on:
   push:
@@ -37,19 +37,22 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       contents: write
-      packages: write
     steps:
       - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
           path: dist
           merge-multiple: true
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
-      - run: make tools release
+      # The build runs other people's code, so it gets no secret. The next step finds the programs built.
+      - run: make tools programs CONTROLLER_IMAGE="$IMAGE:$TAG"
+      - run: make release
         env:
-          REGISTRY_USER: ${{ secrets.REGISTRY_USER || github.actor }}
-          REGISTRY_PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
+          REGISTRY_USER: ${{ secrets.REGISTRY_USER }}
+          REGISTRY_PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
           SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
           RELEASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
       - run: gh release create "$TAG" dist/* --generate-notes

@@ -1,4 +1,4 @@
-// musl's own allocator is slow. docs/benchmarks.md has the figures.
+// musl's own allocator is slow. `make bench ONLY=static` compares the builds.
 #[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

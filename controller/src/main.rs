@@ -10,7 +10,7 @@ use solrcloud_controller::{Controller, Metrics, Shared, serve};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
-// musl's own allocator is slow. docs/benchmarks.md has the figures.
+// musl's own allocator is slow. `make bench ONLY=static` compares the builds.
 #[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{Namespace, Secret};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::DeleteParams;
@@ -40,7 +41,7 @@ pub struct Args {
     /// Also create a ServiceMonitor for the controller's metrics. It needs the Prometheus Operator
     #[arg(long)]
     service_monitor: bool,
-    /// Print the YAML, which needs no cluster
+    /// Print the YAML. This asks no cluster, so give every flag that you have installed with
     #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
         hide_default_value = true, value_name = "BOOL", value_parser = crate::flags::dry_run, action = clap::ArgAction::Set)]
     dry_run: bool,
@@ -75,7 +76,8 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     let session = Session::open(connection).await?;
     adoption::ensure_no_obstacle(&session, args.adopt).await?;
     let before = installed::deployment(&session, namespace).await?;
-    let settings = args.laid_over(installed::settings(before.as_ref()));
+    let bindings = installed::bindings(&session, namespace).await?;
+    let settings = args.laid_over(installed::settings(before.as_ref(), &bindings));
     let objects = manifests::objects(namespace, &settings)?;
     ensure_all_it_needs(&session, namespace, &settings, &args.pull_secret).await?;
 
@@ -93,18 +95,31 @@ pub async fn run(args: Args, connection: &Connection) -> Result<()> {
     if args.wait.wait {
         readiness::wait(&session, namespace, args.wait.timeout).await?;
     }
-    // The earlier controller has needed these until now.
-    for binding in installed::bindings(&session, namespace).await? {
-        if !objects.iter().any(|wanted| title(wanted) == title(&binding)) {
-            installed::delete(&session, &binding, &DeleteParams::default()).await?;
+    for binding in bindings.iter().filter(|it| !objects.iter().any(|wanted| title(wanted) == title(it))) {
+        let stays = |why: &str| output::note(&format!("warning: {} stays, because {why}.", title(binding)));
+        if installed::is_shared(binding) {
+            stays("it names other accounts too. Take the controller's account out of it");
+        } else if before.is_some() && !args.wait.wait {
+            stays("the earlier pods still need it. To remove it, install again without --wait=false");
+        } else {
+            installed::delete(&session, binding, &DeleteParams::default()).await?;
         }
     }
     warn_of_clouds_left_out(&session, &settings).await?;
+    let pod = |deployment: Option<Deployment>| deployment.and_then(|it| it.spec).map(|spec| spec.template);
+    let is_unchanged = pod(before) == pod(installed::deployment(&session, namespace).await?);
+    let image = &settings.image;
     let state = match args.wait.wait {
         true => "The controller is running.",
         false => "`kubectl solr version` shows the controller once it is running.",
     };
-    output::lines([format!("Installed {}. {state}", settings.image)])
+    output::lines([match is_unchanged && !image.contains('@') {
+        true => format!(
+            "{image} was installed already, so no pod was replaced. {state} If you have pushed a new build under this \
+             name, install it with its digest, as `make image` prints it."
+        ),
+        false => format!("Installed {image}. {state}"),
+    }])
 }
 
 async fn ensure_all_it_needs(

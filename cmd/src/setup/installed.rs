@@ -24,16 +24,24 @@ pub async fn deployment(session: &Session, namespace: &str) -> Result<Option<Dep
     Ok(found.into_iter().next())
 }
 
-pub fn settings(deployment: Option<&Deployment>) -> Settings {
-    deployment.and_then(|it| it.spec.as_ref()?.template.spec.as_ref()).map(Settings::of).unwrap_or_default()
+/// Without a Deployment, the bindings still show which namespaces the controller was given.
+pub fn settings(deployment: Option<&Deployment>, bindings: &[DynamicObject]) -> Settings {
+    let watched = bindings.iter().map(ResourceExt::namespace).collect::<Option<_>>().unwrap_or_default();
+    let pod = deployment.and_then(|it| it.spec.as_ref()?.template.spec.as_ref());
+    pod.map_or(Settings { watched, ..Settings::default() }, Settings::of)
+}
+
+/// Someone has added another account, so the binding is not ours to delete.
+pub fn is_shared(binding: &DynamicObject) -> bool {
+    items(&binding.data["subjects"]).len() > 1
 }
 
 /// Those that give the controller its role, in one namespace or in all.
 pub async fn bindings(session: &Session, namespace: &str) -> Result<Vec<DynamicObject>> {
     let is_ours = |binding: &DynamicObject| {
-        let subjects = items(&binding.data["subjects"]);
-        binding.data["roleRef"]["name"] == NAME
-            && subjects.iter().all(|subject| subject["name"] == NAME && subject["namespace"] == namespace)
+        let (role, subjects) = (&binding.data["roleRef"], items(&binding.data["subjects"]));
+        (role["kind"] == "ClusterRole" && role["name"] == NAME)
+            && subjects.iter().any(|subject| subject["name"] == NAME && subject["namespace"] == namespace)
     };
     let mut found = Vec::new();
     for resource in [ApiResource::erase::<RoleBinding>(&()), ApiResource::erase::<ClusterRoleBinding>(&())] {
@@ -72,5 +80,20 @@ pub async fn delete(session: &Session, object: &DynamicObject, params: &DeletePa
         Err(kube::Error::Api(status)) if status.code == 404 => Ok(()),
         Err(error) => Err(explain(&error)),
         Ok(_) => output::lines([format!("{} deleted", title(object))]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::setup::manifests::objects;
+
+    #[test]
+    fn chosen_namespaces_outlive_the_deployment() {
+        for watched in [vec![], vec!["a".to_owned(), "b".to_owned()]] {
+            let mut bindings = objects("ops", &Settings { watched: watched.clone(), ..Settings::default() }).unwrap();
+            bindings.retain(|it| it.data["roleRef"]["name"] == NAME);
+            assert_eq!(settings(None, &bindings).watched, watched);
+        }
     }
 }

@@ -21,6 +21,9 @@ use crate::flags::Timeout;
 const REVISION: &str = "deployment.kubernetes.io/revision";
 /// The kubelet tries a failed pull again after 10 s.
 const SECOND_TRY: Duration = Duration::from_secs(15);
+/// A pod shows its last error for as long as the next pull takes.
+const SLOW_PULL: Duration = Duration::from_secs(60);
+const NETWORK_ADVICE: &str = "Check the name, and that the nodes can reach and trust its registry.";
 
 struct Seen {
     deployment: Deployment,
@@ -67,7 +70,7 @@ fn advice(kubelet_says: &str, namespace: &str) -> String {
     } else if says(&["not found", "manifest unknown", "no match for platform"]) {
         "The registry does not have it for this node. Check the name, or push it with `make image IMAGE=...`.".into()
     } else {
-        "Check the name, and that the nodes can reach and trust its registry.".into()
+        NETWORK_ADVICE.into()
     }
 }
 
@@ -92,8 +95,12 @@ fn judge(seen: &Seen, namespace: &str, now: Timestamp) -> Verdict {
         Some(format!("{fault}\nThe node says: {}\n{}", sentence(&excerpt(cause)), advice(cause, namespace)))
     });
     let mut conditions = status.conditions.iter().flatten();
-    let failure = conditions
-        .find(|it| matches!((&*it.type_, &*it.status), ("ReplicaFailure", "True") | ("Progressing", "False")));
+    // A missed deadline may be from an earlier try. Pods that exist speak for themselves.
+    let failure = conditions.find(|it| match (&*it.type_, &*it.status) {
+        ("ReplicaFailure", "True") => true,
+        ("Progressing", "False") => seen.pods.is_empty(),
+        _ => false,
+    });
     let of_deployment = failure.map(|it| sentence(&excerpt(it.message.as_deref().unwrap_or_default())));
     let waiting = || Verdict::Waiting(format!("Waiting for the controller: {ready} of {wanted} pods are ready."));
     of_pods.or(of_deployment).map_or_else(waiting, Verdict::Stuck)
@@ -125,7 +132,7 @@ pub async fn wait(session: &Session, namespace: &str, timeout: Timeout) -> Resul
         if why.len() > fullest.len() {
             *fullest = why;
         }
-        if since.elapsed() < SECOND_TRY {
+        if since.elapsed() < if fullest.ends_with(NETWORK_ADVICE) { SLOW_PULL } else { SECOND_TRY } {
             return progress.show(fullest.lines().next().unwrap_or_default(), None, None).map(|()| None);
         }
         let is_old_one_leading = seen.leader.is_some() && !seen.pods.iter().any(|it| it.metadata.name == seen.leader);
@@ -163,6 +170,7 @@ mod tests {
             verdict(json!({}), json!({}), "new"),
             verdict(json!({ "observedGeneration": 1 }), ready(), "new"),
             verdict(json!({ "replicas": 2 }), ready(), "new"),
+            verdict(json!({ "conditions": [{ "type": "Progressing", "status": "False" }] }), json!({}), "old"),
         ] {
             assert!(matches!(unfinished, Verdict::Waiting(_)), "{unfinished:?}");
         }

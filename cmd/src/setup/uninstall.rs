@@ -67,7 +67,14 @@ async fn existing(session: &Session, namespace: &str) -> Result<Vec<DynamicObjec
     known.push(DynamicObject::new(names::LEASE, &ApiResource::erase::<Lease>(&())).within(namespace));
     // `installed::bindings` finds those of this role, wherever they are.
     known.retain(|it| !KEPT.contains(&kind(it)) && it.data["roleRef"]["name"] != NAME);
-    let mut found = installed::bindings(session, namespace).await?;
+    let (shared, mut found): (Vec<_>, _) =
+        installed::bindings(session, namespace).await?.into_iter().partition(installed::is_shared);
+    if let Some(binding) = shared.first() {
+        bail!(
+            "{} names other accounts too, and nothing was changed; take them or the controller's out of it",
+            title(binding)
+        );
+    }
     for object in known {
         if installed::exists(session, &object).await? {
             found.push(object);

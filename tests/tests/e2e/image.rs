@@ -84,7 +84,7 @@ impl Drop for Release {
         drop(run("helm uninstall solr -n solr-system --wait"));
         drop(run("kubectl solr uninstall --yes"));
         drop(run("kubectl delete secret login -n solr-system"));
-        drop(run(&format!("kubectl solr install --image {}", self.usual_image)));
+        drop(run(&format!("kubectl solr install --image {} --all-namespaces", self.usual_image)));
     }
 }
 
@@ -124,6 +124,7 @@ fn the_image_is_installed_by_the_plugin_from_krew_and_by_the_packaged_chart() {
     refused.says(3, "--pull-secret");
 
     create_login(controller::NAMESPACE);
+    install(&format!("--watch-namespaces {} --wait=false", cloud.namespace)).says(0, "earlier pods still need it");
     assert!(may_delete_pods("default"));
     install(&format!("--pull-secret login --watch-namespaces {}", cloud.namespace)).says(0, "controller is running");
     release.plugin("version").says(0, "Controller: 0.");

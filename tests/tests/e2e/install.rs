@@ -57,7 +57,7 @@ mod long {
         impl Drop for Reinstall {
             fn drop(&mut self) {
                 drop(run("kubectl delete deployment solrcloud-controller -n solr-system --cascade=foreground"));
-                drop(run(&format!("kubectl solr install --image {}", self.0)));
+                drop(run(&format!("kubectl solr install --image {} --all-namespaces", self.0)));
                 controller::scale(2);
             }
         }
