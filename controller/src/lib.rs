@@ -10,7 +10,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
-use futures::FutureExt;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
 use kube::Config;
 use solrcloud_client::lease::Lease;
 
@@ -94,5 +95,6 @@ async fn reconcile(runtime: &Runtime, clouds: Arc<Shared>, namespaces: &[String]
     let mut tasks = vec![cluster::watch(&runtime.watch_client, &runtime.metrics, &runtime.cluster).boxed()];
     tasks.extend(scopes.iter().map(|scope| exporter::run(runtime, clouds.is_open_shift, *scope).boxed()));
     tasks.extend(scopes.into_iter().map(|scope| solrcloud::run(runtime, clouds.clone(), scope).boxed()));
-    futures::future::select_all(tasks).await;
+    // Unlike `select_all`, this does not poll every watch whenever the lease is renewed.
+    FuturesUnordered::from_iter(tasks).next().await;
 }

@@ -1,10 +1,10 @@
 //! Watches that retry for ever, and feed the cache.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use futures::future::ready;
-use futures::{Stream, StreamExt};
+use futures::future::{OptionFuture, ready};
+use futures::{FutureExt, Stream, StreamExt};
 use kube::api::DynamicObject;
 use kube::runtime::watcher::{Config, Event};
 use kube::runtime::{WatchStreamExt, watcher};
@@ -15,6 +15,8 @@ use tokio::sync::Barrier;
 
 use super::cache::{Cache, cloud_of};
 use super::metrics::Metrics;
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// A watch that retries for ever, and says what it cannot do.
 pub fn events<K>(
@@ -37,11 +39,31 @@ where
         }
     };
     // Parsed pages are what fills memory at the start, when every kind is listed at once.
-    watcher(api, config.page_size(20))
-        .default_backoff()
+    slower_while_refused(watcher(api, config.page_size(20)).default_backoff())
         .map(unless_undefined)
         .inspect(note)
         .filter_map(|event| ready(event.ok()))
+}
+
+/// kube's backoff begins anew with each listing. So a kind that has no CRD, or is forbidden, would be asked for every second.
+fn slower_while_refused<K>(
+    events: impl Stream<Item = watcher::Result<Event<K>>>,
+) -> impl Stream<Item = watcher::Result<Event<K>>> {
+    let mut refused_since = None;
+    events.then(move |event| {
+        let pause = match &event {
+            Ok(Event::Init) => refused_since.map(|since: tokio::time::Instant| since.elapsed().min(LONGEST_PAUSE)),
+            Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if matches!(status.code, 403 | 404) => {
+                refused_since.get_or_insert_with(tokio::time::Instant::now);
+                None
+            }
+            _ => {
+                refused_since = None;
+                None
+            }
+        };
+        OptionFuture::from(pause.map(tokio::time::sleep)).map(|_| event)
+    })
 }
 
 /// Hands every event to `handle`, and waits at the barrier when the first listing is done.
@@ -89,5 +111,39 @@ fn unless_undefined<K>(event: watcher::Result<Event<K>>) -> watcher::Result<Even
     match event {
         Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.code == 404 => Ok(Event::InitDone),
         event => event,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+
+    use kube::client::Body;
+    use serde_json::json;
+    use tokio::time::timeout;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_kind_that_is_refused_is_seldom_asked_for_and_still_found_later() {
+        for refusal in [403, 404] {
+            let (code, calls) = (Arc::new(AtomicU16::new(refusal)), Arc::new(AtomicUsize::new(0)));
+            let (answer, counter) = (code.clone(), calls.clone());
+            let server = tower::service_fn(move |_| {
+                counter.fetch_add(1, Relaxed);
+                let code = answer.load(Relaxed);
+                let metadata = json!({ "name": "found", "resourceVersion": "1" });
+                let body = json!({ "code": code, "metadata": metadata, "items": [{ "metadata": metadata }] });
+                ready(hyper::Response::builder().status(code).body(Body::from(body.to_string().into_bytes())))
+            });
+            let api = api(&Client::new(server, "default"), Kind::PodMonitor, None);
+            let events = events(api, Config::default(), "podmonitors".into(), Arc::default());
+            let mut objects = std::pin::pin!(events.filter(|event| ready(matches!(event, Event::InitApply(_)))));
+
+            assert!(timeout(Duration::from_secs(600), objects.next()).await.is_err());
+            assert!((15..30).contains(&calls.load(Relaxed)), "{calls:?} calls in ten minutes");
+            code.store(200, Relaxed);
+            assert!(timeout(LONGEST_PAUSE + Duration::from_secs(2), objects.next()).await.unwrap().is_some());
+        }
     }
 }
