@@ -58,7 +58,7 @@ async fn log_in(config: &Config, plugin: &ExecConfig) -> Result<Client> {
         user.client_certificate_data = Some(STANDARD.encode(certificate));
         user.client_key_data = Some(STANDARD.encode(key).into());
     }
-    Ok(Client::try_from(config)?.with_valid_until(credential.expiration_timestamp))
+    Ok(super::api_client::new(config)?.with_valid_until(credential.expiration_timestamp))
 }
 
 fn run(plugin: &ExecConfig) -> Result<Credential> {

@@ -1,6 +1,7 @@
 //! The plugin's way into Kubernetes and Solr.
 
 mod access;
+mod api_client;
 mod cloud;
 mod connection;
 mod dry_run;

@@ -50,7 +50,7 @@ impl Session {
             connection.request_timeout.map_or(Duration::from_secs(30), |given| given.0.unwrap_or(Duration::MAX));
         let client = match config.auth_info.exec.clone() {
             Some(plugin) => super::exec_login::client(config, plugin).await?,
-            None => Client::try_from(config).map_err(|error| explain(&error))?,
+            None => super::api_client::new(config).map_err(|error| explain(&error))?,
         };
         let (skips_solr_verify, solr_secret) =
             (connection.solr_insecure_skip_tls_verify, connection.solr_secret.clone());
