@@ -1,5 +1,6 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use nix::time::ClockId;
 use serde_json::Value;
 use solrcloud_tests::shell::{pause, quoted, run};
 
@@ -34,10 +35,11 @@ pub fn race(ours: &str, baseline: &str) {
     println!("{baseline}: {base:.0} ms, {base_peak} MiB at most\nratio: {:.2}", time / base);
 }
 
+/// From the process's own clock. /proc counts in hundredths of a second, which is too coarse for an idle minute.
 pub fn cpu_seconds(pid: &str) -> f64 {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    // A tick is a hundredth of a second.
-    stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    // As clock_getcpuclockid(3) gives it on Linux. That call would not compile on macOS.
+    let clock = ClockId::from_raw(((!pid.parse::<i32>().unwrap() << 3) | 2) as _);
+    Duration::from(clock.now().unwrap()).as_secs_f64()
 }
 
 /// The share of one core, in percent, that a process uses over the next seconds.

@@ -39,7 +39,7 @@ pub fn report(name: &str, took: f64, load: Load) -> Outcome {
     pause(2.0);
     let it = load.finish();
     println!(
-        "| {name} | {took:.0} s | {} of {} | {} of {} | {} of {} | {:.1} s | {:.1} s |",
+        "| {name} | {took:.1} s | {} of {} | {} of {} | {} of {} | {:.1} s | {:.1} s |",
         it.lost,
         it.documents,
         it.failed_queries.len(),
