@@ -24,13 +24,15 @@ pub fn needs_elections(layout: &Layout) -> bool {
             || (pod_state.is_cordoned && is_leading())
     };
     let is_listed_and_stopping = |pod: usize| cloud.pods[pod].is_stopping && layout.live[pod];
-    (0..cloud.pods.len()).any(is_listed_and_stopping)
-        || !layout.shards.is_empty()
-            && (cloud.rebalance
-                || cloud.balances_leaders
-                || !cloud.orders.is_empty()
-                || (0..cloud.pods.len()).any(is_going)
-                || layout.searched().any(|view| !view.moves.is_empty() || view.is_electing()))
+    if (0..cloud.pods.len()).any(is_listed_and_stopping) {
+        return true;
+    }
+    let may_change_leaders = cloud.rebalance
+        || cloud.balances_leaders
+        || !cloud.orders.is_empty()
+        || (0..cloud.pods.len()).any(is_going)
+        || layout.searched().any(|view| !view.moves.is_empty() || view.is_electing());
+    may_change_leaders && !layout.shards.is_empty()
 }
 
 /// The cloud as it looks before Solr has been read, which is enough to tell what to read.
