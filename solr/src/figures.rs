@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures::StreamExt;
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::cloud::pod::{self, Endpoint};
-use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::solr_state::cluster_state::ReplicaState;
 use solrcloud_core::solr_state::figures::{Figures, PodFigures};
 use solrcloud_core::solr_state::metrics::{commits_query, parse_metrics, query};

@@ -7,7 +7,8 @@ use solrcloud_core::backup::choice::{self, Source};
 use solrcloud_core::backup::place::Place;
 use solrcloud_core::backup::point::Point;
 use solrcloud_core::backup::series::Owner;
-use solrcloud_core::cloud::snapshot::{Snapshot, answering_endpoint, endpoints};
+use solrcloud_core::cloud::endpoints::{answering_endpoint, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 
 use crate::cloud_view::CloudView;
 use crate::cluster::Cloud;

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use solrcloud_client::admin::Admin;
 use solrcloud_client::secrets::{ObserveError, Secrets};
 use solrcloud_client::solr::SolrClient;
-use solrcloud_core::cloud::snapshot::{Snapshot, answering_endpoint, endpoints};
+use solrcloud_core::cloud::endpoints::{answering_endpoint, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::security::users::{VIEWER, secret_of};
 
 use super::cloud::{Cloud, explain_reference};

@@ -1,6 +1,7 @@
 use anyhow::{Context, Result, anyhow};
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::cloud::pod::Endpoint;
-use solrcloud_core::cloud::snapshot::{Snapshot, basic_auth_secret, endpoints};
+use solrcloud_core::cloud::snapshot::{Snapshot, basic_auth_secret};
 use solrcloud_core::render;
 use solrcloud_crd::given;
 use tokio::net::{TcpListener, TcpStream};

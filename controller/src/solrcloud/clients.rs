@@ -7,7 +7,8 @@ use solrcloud_client::figures::{self, Detail};
 use solrcloud_client::inspection::certificates;
 use solrcloud_client::secrets::Secrets;
 use solrcloud_client::solr::SolrClient;
-use solrcloud_core::cloud::snapshot::{Snapshot, common_endpoint, endpoints};
+use solrcloud_core::cloud::endpoints::{common_endpoint, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::diagnosis::clients::{ClientWatch, Question};
 use solrcloud_core::solr_state::inspection::Inspection;
 

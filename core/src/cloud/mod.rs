@@ -4,6 +4,7 @@ pub mod apache;
 pub(crate) mod assessment;
 pub mod cloud_state;
 pub(crate) mod crash;
+pub mod endpoints;
 pub mod layout;
 pub mod names;
 pub mod own_collections;

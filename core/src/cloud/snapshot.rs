@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use solrcloud_crd::{ProvidedZookeeper, SolrCloud, SolrCloudSpec, SolrCloudStatus, Subject, given};
 
 use super::names::{self, Names};
-use super::pod::{self, Endpoint, Identity, Process};
+use super::pod::{self, Identity, Process};
 use crate::backup::view::BackupView;
 use crate::diagnosis::finding::Finding;
 use crate::operation::action::Kind;
@@ -437,35 +437,6 @@ pub fn template_annotation<'a>(set: &'a StatefulSet, key: &str) -> Option<&'a St
     set.spec.as_ref()?.template.metadata.as_ref()?.annotations.as_ref()?.get(key)
 }
 
-/// The pods to ask, oldest first: those are on the ZooKeeper that the cloud has been using.
-pub fn endpoints(snapshot: &Snapshot) -> Vec<Endpoint> {
-    let mut pods = own_pods(snapshot);
-    pods.sort_by_key(|pod| {
-        (pod::leaving_since(pod).is_some(), !pod::containers_are_ready(pod), pod.creation_timestamp())
-    });
-    pods.into_iter().filter_map(pod::endpoint).collect()
-}
-
-/// Where the common Service takes connections. None while it has no address, or no pod should be behind it.
-pub fn common_endpoint(snapshot: &Snapshot) -> Option<Endpoint> {
-    let name = snapshot.names().part("common");
-    let service = snapshot.objects.services.iter().find(|service| service.name_any() == name)?;
-    let address = service.spec.as_ref()?.cluster_ip.clone().filter(|ip| ip.parse::<std::net::IpAddr>().is_ok())?;
-    let any_pod = endpoints(snapshot).into_iter().find(|it| it.is_ready)?;
-    Some(Endpoint { pod: name, address, port: snapshot.spec().common_port(), ..any_pod })
-}
-
-/// The pods that a hand-off may call, terminating ones too.
-pub fn endpoints_until_stopped(snapshot: &Snapshot) -> Vec<Endpoint> {
-    own_pods(snapshot).into_iter().filter_map(pod::endpoint_until_stopped).collect()
-}
-
-/// Credentials go to no pod that merely carries our labels.
-fn own_pods(snapshot: &Snapshot) -> Vec<&Pod> {
-    let set = snapshot.stateful_set().and_then(|set| set.metadata.uid.as_ref());
-    snapshot.solr_pods().into_values().filter(|pod| set.is_some() && owner(*pod) == set).collect()
-}
-
 /// Karpenter and the cluster autoscaler put these on a node before they drain it, and do not cordon it.
 const DRAIN_TAINTS: [&str; 3] = ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"];
 
@@ -493,9 +464,4 @@ pub fn is_lease_held(lease: &Lease, now: jiff::Timestamp) -> bool {
 pub fn basic_auth_secret(snapshot: &Snapshot) -> Option<String> {
     let security = snapshot.spec().solr_security.as_ref()?;
     Some(given(&security.basic_auth_secret).map_or_else(|| snapshot.names().part("basic-auth"), Into::into))
-}
-
-/// The pod that gave the cluster state.
-pub fn answering_endpoint(snapshot: &Snapshot) -> Option<Endpoint> {
-    endpoints(snapshot).into_iter().find(|endpoint| snapshot.solr.answered_by.as_ref() == Some(&endpoint.pod))
 }

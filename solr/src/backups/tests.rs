@@ -2,7 +2,7 @@ use serde_json::json;
 use solrcloud_core::backup::place::Place;
 use solrcloud_core::backup::point::Record;
 use solrcloud_core::backup::steps::BackupCall;
-use solrcloud_core::cloud::snapshot::endpoints;
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::testing::{now, running};
 use solrcloud_crd::Series;
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use kube::ResourceExt;
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::cloud::pod_start::blocking_container;
-use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::diagnosis::finding::{Finding, Subject};
 use solrcloud_core::finding;
 use tokio::time::timeout;

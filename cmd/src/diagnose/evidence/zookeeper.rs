@@ -3,9 +3,10 @@
 use futures::future::{OptionFuture, join_all};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::cloud::layout::Layout;
 use solrcloud_core::cloud::pod;
-use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::diagnosis::finding::Finding;
 use solrcloud_core::solr_state::solr_view::Health;
 

@@ -1,7 +1,7 @@
 use std::sync::Mutex;
 
 use solrcloud_client::leaders::{self, Step};
-use solrcloud_core::cloud::snapshot::endpoints_until_stopped;
+use solrcloud_core::cloud::endpoints::endpoints_until_stopped;
 use solrcloud_core::operation::action::Event;
 use solrcloud_core::operation::failure::Failures;
 use solrcloud_core::operation::steps::SolrStep;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use kube::ResourceExt;
+use solrcloud_core::cloud::endpoints::endpoints;
 use solrcloud_core::cloud::names::DATA_DIR;
 use solrcloud_core::cloud::pod;
-use solrcloud_core::cloud::snapshot::{Snapshot, endpoints};
+use solrcloud_core::cloud::snapshot::Snapshot;
 use solrcloud_core::diagnosis::code::Code;
 use solrcloud_core::diagnosis::finding::{Finding, Severity, Subject};
 use solrcloud_core::finding;
