@@ -174,12 +174,18 @@ spec:
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
           ports: [{name: metrics, containerPort: 8080}]
+          # It makes a new pod Ready soon, so that the other probes can be rare. Probes are much of an idle controller's work.
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 1
+            failureThreshold: 60
+            timeoutSeconds: 5
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
-            periodSeconds: 2
+            failureThreshold: 2
             timeoutSeconds: 5
           resources:
             requests: {cpu: 50m, memory: 64Mi}
