@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use serde_json::Value;
@@ -33,12 +34,12 @@ pub struct Rotation<'a> {
 impl<'a> Rotation<'a> {
     /// Compares pods with the StatefulSet's latest revision.
     pub fn of(snapshot: &'a Snapshot) -> Self {
-        // An improved template is no reason to be unsure while Kubernetes makes a revision of it.
-        let is_improving = || snapshot.solr_pods().values().all(|pod| snapshot.is_on_equivalent_revision(pod));
-        let name = snapshot
-            .stateful_set()
-            .and_then(|set| update_revision(set).or(equivalent_revision(set).filter(|_| is_improving())));
-        Self::towards(snapshot, name.and_then(|name| Some((name.as_str(), snapshot.template_of(name)?))))
+        let with_template = |name: &'a String| Some((name.as_str(), snapshot.template_of(name)?));
+        let target = snapshot.stateful_set().and_then(|set| {
+            let latest = update_revision(set).and_then(with_template);
+            latest.or_else(|| with_template(unchanged_revision(snapshot, set)?))
+        });
+        Self::towards(snapshot, target)
     }
 
     /// Compares pods with this revision name and template. With none, no pod can be compared.
@@ -157,6 +158,18 @@ impl<'a> Rotation<'a> {
             },
         }
     }
+}
+
+/// The revision of every pod, if the last write has only improved or held the template. Then the pods are current
+/// before Kubernetes has seen that write, and before the new revision has come through its own watch.
+fn unchanged_revision<'a>(snapshot: &Snapshot, set: &'a StatefulSet) -> Option<&'a String> {
+    let held = set.status.as_ref().filter(|_| set.annotations().contains_key(names::TEMPLATE_HELD));
+    let revision = equivalent_revision(set).or(held.and_then(|status| status.update_revision.as_ref()))?;
+    snapshot
+        .solr_pods()
+        .values()
+        .all(|pod| pod.labels().get(names::REVISION_LABEL) == Some(revision))
+        .then_some(revision)
 }
 
 /// Whether an edit has yet to become a revision, so that nobody can tell which pods it restarts.

@@ -241,3 +241,27 @@ fn a_solr_that_cannot_be_reached_is_a_stall_even_while_a_pod_seems_to_be_startin
     snapshot.now += jiff::SignedDuration::from_secs(30);
     assert_eq!(decide(&snapshot).status.holding("Stalled").unwrap().reason, "SolrUnreachable");
 }
+
+#[test]
+fn an_improved_template_leaves_the_pods_current_while_its_revision_is_on_its_way() {
+    let mut snapshot = cloud();
+    let set = &mut snapshot.objects.stateful_sets[0];
+    let had = set.status.as_mut().unwrap().update_revision.replace("not-seen-yet".into()).unwrap();
+    assert!(!evaluate(&snapshot).is_comparable);
+
+    snapshot.objects.stateful_sets[0].annotations_mut().insert(names::EQUIVALENT_REVISION.into(), had);
+    assert!(evaluate(&snapshot).is_comparable);
+    assert_verdict(&snapshot, Mode::Skipped, "current");
+}
+
+#[test]
+fn a_held_template_leaves_the_pods_current_until_kubernetes_has_seen_the_write() {
+    let mut snapshot = cloud();
+    snapshot.objects.stateful_sets[0].metadata.generation = Some(2);
+    assert!(!evaluate(&snapshot).is_comparable);
+
+    snapshot.objects.stateful_sets[0].annotations_mut().insert(names::TEMPLATE_HELD.into(), "true".into());
+    assert!(evaluate(&snapshot).is_comparable);
+    let behind = json!({ "metadata": { "labels": { names::REVISION_LABEL: "earlier" } } });
+    assert!(!evaluate(&with_pod(snapshot, behind)).is_comparable);
+}
