@@ -145,6 +145,7 @@ impl<'h> Group<'h> {
         };
 
         self.each(|it| line_up(it, calls)).await;
+        // The forecast is made again, because writes may have begun while the replicas were lined up.
         let has_no_writes = async |it: &HandOff| {
             is_idle(it, calls).await == Some(true)
                 || (it.cause == Cause::ReplicaDeletion && forecast(it, calls).await == Some(Forecast::Refused))

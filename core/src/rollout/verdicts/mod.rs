@@ -160,7 +160,7 @@ impl<'a> Rotation<'a> {
     }
 }
 
-/// The revision of every pod, if the last write has only improved or held the template. Then the pods are current
+/// The revision of every pod, if our last write has only improved or held the template. Then the pods are current
 /// before Kubernetes has seen that write, and before the new revision has come through its own watch.
 fn unchanged_revision<'a>(snapshot: &Snapshot, set: &'a StatefulSet) -> Option<&'a String> {
     let held = set.status.as_ref().filter(|_| set.annotations().contains_key(names::TEMPLATE_HELD));
